@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import lineups as lineups
+from . import studies as studies
 from .comparison.verdict import Verdict as Verdict
 from .comparison.verdict import bayes_factor_text as bayes_factor_text
 from .comparison.verdict import probability_text as probability_text

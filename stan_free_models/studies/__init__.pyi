@@ -1,0 +1,2 @@
+from .runner import Study as Study
+from .runner import StudyResult as StudyResult
