@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
             panels = settings.get("panels", lineups.LineupTest.panels)
         estimate = lineups.estimate_alpha(counts, panels)
         settings.setdefault("alpha", estimate.alpha)
-        content["estimate"] = asdict(estimate)
+        content["estimate"] = {k: v for k, v in vars(estimate).items() if k != "log_likelihood"}
         sections.append(estimate)
     if not missing:
         test = lineups.LineupTest(**settings)

@@ -11,7 +11,7 @@ from bokeh.models.annotations.labels import Label
 
 from explorer.plots import style
 from stan_free_models.lineups import TYPICAL_ALPHA, AlphaEstimate, LineupTest
-from stan_free_models.lineups.significance import describe_alpha, describe_p
+from stan_free_models.lineups.wording import describe_alpha, describe_p
 
 LOG_ALPHA_RANGE = (-3, 3)
 ALPHAS = np.logspace(*LOG_ALPHA_RANGE, 121)
@@ -59,9 +59,13 @@ class LineupPlot:
 
     def show(self, test: LineupTest, estimate: AlphaEstimate | None = None) -> LineupPlot:
         rows, binomial = curve_rows(test), test.binomial_p_value
+        estimate = estimate or test.estimate
+        alpha = test.alpha.alpha if isinstance(test.alpha, AlphaEstimate) else test.alpha
         style.fill(self._curve, rows)
-        style.fill(self._chosen, curve_rows(test, [_on_axis(test.alpha)]))
-        lowest = max(min(binomial, test.level, *(row["y"] for row in rows)), LOWEST_SHOWN)
+        style.fill(self._chosen, [{**rows[0], "x": _on_axis(alpha), "y": test.p_value}])
+        lowest = max(
+            min(binomial, test.level, test.p_value, *(row["y"] for row in rows)), LOWEST_SHOWN
+        )
         self.figure.y_range.update(start=lowest**1.16 / 3, end=1.5)
         self._threshold.location = test.level
         self._threshold_label.update(y=test.level, text=f"threshold: p = {test.level:g}")

@@ -1,15 +1,8 @@
-"""Visual inference with lineups (VanderPlas & Hofmann 2019). Needs no JAX."""
+"""Visual inference with lineups (VanderPlas & Hofmann 2019). Needs no JAX.
 
-from .alpha import TYPICAL_ALPHA, AlphaEstimate, estimate_alpha, parse_counts
-from .significance import DEFAULT_ALPHA, LineupTest, p_value, picks_needed
+Names load on first use, so that a p-value does not wait for the file readers.
+"""
 
-__all__ = [
-    "DEFAULT_ALPHA",
-    "TYPICAL_ALPHA",
-    "AlphaEstimate",
-    "LineupTest",
-    "estimate_alpha",
-    "p_value",
-    "parse_counts",
-    "picks_needed",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,16 +3,16 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from ..errors import InputError
 from .checks import MAX_PANELS, MAX_PICKS, numbers, whole_numbers
-from .significance import describe_alpha
+from .wording import describe_alpha
 
 TYPICAL_ALPHA = (0.05, 0.1)
 MIN_PICKS = 10
@@ -21,6 +21,38 @@ LOG_ALPHAS = np.linspace(math.log(SMALLEST_ALPHA), math.log(1e9), 131)
 # Half the 95% point of a chi-square on one degree of freedom.
 LIKELIHOOD_DROP = special.chdtri(1, 0.05) / 2
 PLUG_IN_FLOOR = 1e-7
+
+
+class TooFewPicks(InputError):
+    """Alpha cannot be estimated."""
+
+
+@dataclass(frozen=True, eq=False)
+class LogLikelihood:
+    """Of log alpha, less its value at infinity.
+
+    Picks follow a Pólya urn: after r picks of a panel among k in all, it is picked with chance
+    (alpha + r) / (m alpha + k). So only how many counts and totals exceed each r matters.
+    """
+
+    steps: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, rows: list[np.ndarray]) -> "LogLikelihood":
+        totals = defaultdict(list)
+        for row in rows:
+            totals[row.size].append(row.sum())
+        terms = [(1, _exceeding(np.concatenate(rows)))]
+        terms += [(size, -_exceeding(np.array(sums))) for size, sums in totals.items()]
+        steps = np.concatenate([np.arange(weight.size) / size for size, weight in terms])
+        return cls(steps, np.concatenate([weight for _, weight in terms]).astype(float))
+
+    def __call__(self, log_alpha: ArrayLike) -> Any:
+        clustering = np.exp(np.negative(log_alpha))
+        if clustering.ndim and clustering.size * self.steps.size > MAX_PICKS:
+            return np.array([self(point) for point in np.ravel(log_alpha)])
+        return np.log1p(np.multiply.outer(clustering, self.steps)) @ self.weights
 
 
 @dataclass(frozen=True)
@@ -40,6 +72,12 @@ class AlphaEstimate:
     plug_in: float
     lineups: int
     picks: int
+    log_likelihood: LogLikelihood = field(repr=False, compare=False)
+
+    def plausibility(self, log_alpha: np.ndarray) -> np.ndarray:
+        """The likelihood-ratio p-value of each alpha: 1 at the estimate, 0.05 at its interval."""
+        drop = self.log_likelihood(math.log(self.alpha)) - self.log_likelihood(log_alpha)
+        return special.chdtrc(1, 2 * np.maximum(drop, 0))
 
     @property
     def headline(self) -> str:
@@ -79,19 +117,19 @@ def estimate_alpha(null_counts: Any, panels: int | None = None) -> AlphaEstimate
 
     Raises
     ------
-    InputError : alpha cannot be estimated, with under 10 picks in lineups that have two or more.
+    TooFewPicks : an `InputError`, with under 10 picks in lineups that have two or more.
     """
-    rows = [row for row in _rows(null_counts, panels) if row.any()]
+    rows = [row for row in count_rows(null_counts, panels) if row.any()]
     totals = np.array([row.sum() for row in rows], dtype=int)
     if (informative := totals[totals > 1].sum()) < MIN_PICKS:
-        raise InputError(
+        raise TooFewPicks(
             f"α cannot be estimated: it takes at least {MIN_PICKS} picks of null panels, in "
             f"lineups with two or more each, and there are {informative}. Collect more, or use "
             f"{TYPICAL_ALPHA[0]} to {TYPICAL_ALPHA[1]}, which errs towards caution."
         )
     if totals.sum() > MAX_PICKS:
         raise InputError(f"There are over {MAX_PICKS:,} picks. Estimate α from a sample of them.")
-    log_likelihood = _log_likelihood(rows)
+    log_likelihood = LogLikelihood.of(rows)
     best = _maximise(log_likelihood)
     return AlphaEstimate(
         alpha=math.exp(best),
@@ -99,6 +137,7 @@ def estimate_alpha(null_counts: Any, panels: int | None = None) -> AlphaEstimate
         plug_in=_plug_in(rows),
         lineups=len(rows),
         picks=int(totals.sum()),
+        log_likelihood=log_likelihood,
     )
 
 
@@ -113,7 +152,7 @@ def parse_counts(text: str) -> list[list[int]]:
     return [[int(word) for word in row] for row in rows if row]
 
 
-def _rows(null_counts: Any, panels: int | None) -> list[np.ndarray]:
+def count_rows(null_counts: Any, panels: int | None = None) -> list[np.ndarray]:
     # Iterating over a DataFrame would give its column names.
     table = np.asarray(null_counts) if hasattr(null_counts, "shape") else null_counts
     if isinstance(table, str) or not np.iterable(table):
@@ -143,29 +182,13 @@ def _rows(null_counts: Any, panels: int | None) -> list[np.ndarray]:
     return rows
 
 
-def _log_likelihood(rows: list[np.ndarray]) -> Callable[[float], float]:
-    """The log likelihood of log alpha, less its value at infinity.
-
-    Picks follow a Pólya urn: after r picks of a panel among k in all, it is picked with chance
-    (alpha + r) / (m alpha + k). So only how many counts and totals exceed each r matters.
-    """
-    totals = defaultdict(list)
-    for row in rows:
-        totals[row.size].append(row.sum())
-    terms = [(1, _exceeding(np.concatenate(rows)))]
-    terms += [(size, -_exceeding(np.array(sums))) for size, sums in totals.items()]
-    steps = np.concatenate([np.arange(weight.size) / size for size, weight in terms])
-    weights = np.concatenate([weight for _, weight in terms])
-    return lambda log_alpha: float(np.sum(weights * np.log1p(steps * math.exp(-log_alpha))))
-
-
 def _exceeding(counts: np.ndarray) -> np.ndarray:
     return counts.size - np.cumsum(np.bincount(counts))[:-1]
 
 
-def _maximise(log_likelihood: Callable[[float], float]) -> float:
+def _maximise(log_likelihood: LogLikelihood) -> float:
     # Pooled lineups can give two peaks, so a grid finds the higher before it is refined.
-    heights = [log_likelihood(point) for point in LOG_ALPHAS]
+    heights = log_likelihood(LOG_ALPHAS)
     peak = int(np.argmax(heights))
     if peak == LOG_ALPHAS.size - 1 or heights[peak] <= 0:
         return math.inf
@@ -175,14 +198,14 @@ def _maximise(log_likelihood: Callable[[float], float]) -> float:
     ).x
 
 
-def _interval(log_likelihood: Callable[[float], float], best: float) -> tuple[float, float]:
+def _interval(log_likelihood: LogLikelihood, best: float) -> tuple[float, float]:
     cut = log_likelihood(best) - LIKELIHOOD_DROP
 
     def excess(log_alpha: float) -> float:
         return log_likelihood(log_alpha) - cut
 
     points = np.sort(np.append(LOG_ALPHAS, min(best, LOG_ALPHAS[-1])))
-    first, last = np.flatnonzero([excess(point) >= 0 for point in points])[[0, -1]]
+    first, last = np.flatnonzero(log_likelihood(points) >= cut)[[0, -1]]
     low = optimize.brentq(excess, *points[first - 1 : first + 1]) if first else -math.inf
     bounded = last < points.size - 1
     high = optimize.brentq(excess, *points[last : last + 2]) if bounded else math.inf

@@ -26,7 +26,33 @@ def whole_numbers(name: str, values: ArrayLike, least: int, most: int) -> np.nda
     return array.astype(np.int64)
 
 
-def threshold(level: float) -> float:
+def threshold(level: float, name: str = "level") -> float:
     if not 0 < level < 1:
-        raise InputError(f"level is {level:g}. Give a probability between 0 and 1, such as 0.05.")
+        raise InputError(f"{name} is {level:g}. Give a probability between 0 and 1.")
     return level
+
+
+def alphas(values: ArrayLike) -> np.ndarray:
+    array = numbers("alpha", values)
+    if (invalid := ~(array > 0)).any():
+        raise InputError(
+            f"alpha is {array[invalid][0]:g}. Give a number above 0 (0.05 to 0.1 is usual), "
+            "or infinity for the binomial test."
+        )
+    return np.maximum(array, 1e-100)
+
+
+def probabilities(name: str, values: ArrayLike) -> np.ndarray:
+    array = numbers(name, values)
+    if (invalid := ~((array >= 0) & (array <= 1))).any():
+        raise InputError(f"{name} is {array[invalid][0]:g}. Give a number from 0 to 1.")
+    return array
+
+
+def broadcast(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    try:
+        return np.broadcast_arrays(*arrays)
+    except ValueError:
+        raise InputError(
+            "The lists of numbers differ in length. Give one number, or one for each lineup."
+        ) from None

@@ -1,27 +1,30 @@
 """How surprising the picks of a lineup's target are, if it is just another null panel."""
 
+import bisect
 import math
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
-from .checks import MAX_PANELS, MAX_PICKS, numbers, threshold, whole_numbers
+from .alpha import LOG_ALPHAS, AlphaEstimate
+from .checks import MAX_PICKS, broadcast, threshold, whole_numbers
+from .distribution import DEFAULT_ALPHA, ROUNDING, check_design, masses, plain, tail, upper_tails
+from .wording import describe_alpha, describe_p
 
-DEFAULT_ALPHA = 0.07
-# A tail equal to the level (one pick of one among 20 panels) must not pass on rounding error.
-ROUNDING = 1e-9
+# The part of any level that is spent on the chance that alpha lies outside its interval.
+INTERVAL_SHARE = 0.02
+_SEARCHED = np.concatenate([np.arange(-40, LOG_ALPHAS[0]), LOG_ALPHAS[::2]])
 
 
 def p_value(
     hits: ArrayLike,
     evaluations: ArrayLike,
     panels: ArrayLike = 20,
-    alpha: ArrayLike = DEFAULT_ALPHA,
+    alpha: ArrayLike | AlphaEstimate = DEFAULT_ALPHA,
     targets: ArrayLike = 1,
 ) -> Any:
     """The chance of `hits` or more picks of a target, were it drawn like the null panels.
@@ -33,7 +36,8 @@ def p_value(
     ----------
     hits : picks that fell on a target
     evaluations : all picks
-    alpha : how evenly null panels draw the eye; `math.inf` gives the binomial test
+    alpha : how evenly null panels draw the eye; `math.inf` gives the binomial test.
+        Given what `estimate_alpha` returns, the p-value carries the estimate's uncertainty.
 
     Returns
     -------
@@ -44,33 +48,31 @@ def p_value(
     >>> round(p_value(hits=14, evaluations=36, panels=20, alpha=0.07), 4)
     0.0476
     """
-    hits, *design = _broadcast(
-        whole_numbers("hits", hits, 0, MAX_PICKS), *_design(evaluations, panels, alpha, targets)
-    )
-    if (excess := hits > design[0]).any():
-        raise InputError(
-            f"There are more hits ({hits[excess][0]}) than evaluations ({design[0][excess][0]}). "
-            "Count every pick, on the target or not, as an evaluation."
-        )
-    p = np.empty(hits.shape)
-    for cells, tail in _tails(design):
-        p.flat[cells] = tail[hits.flat[cells]]
-    return p if p.ndim else float(p)
+    if isinstance(alpha, AlphaEstimate):
+        evaluations, panels, _, targets = check_design(evaluations, panels, 1, targets)
+        hits = whole_numbers("hits", hits, 0, MAX_PICKS)
+        return _each(_uncertain_p, alpha, hits, evaluations, panels, targets)
+    return tail(hits, check_design(evaluations, panels, alpha, targets))
 
 
 def picks_needed(
     evaluations: ArrayLike,
     panels: ArrayLike = 20,
-    alpha: ArrayLike = DEFAULT_ALPHA,
+    alpha: ArrayLike | AlphaEstimate = DEFAULT_ALPHA,
     targets: ArrayLike = 1,
     level: float = 0.05,
 ) -> Any:
     """The fewest hits whose p-value is below `level`; infinite if all of them would not do."""
     bar = threshold(level) * (1 - ROUNDING)
-    design = _design(evaluations, panels, alpha, targets)
-    needed = np.empty(design[0].shape)
-    for cells, tail in _tails(design):
-        needed.flat[cells] = np.argmax(tail < bar) if tail[-1] < bar else math.inf
+    if isinstance(alpha, AlphaEstimate):
+        evaluations, panels, _, targets = check_design(evaluations, panels, 1, targets)
+        needed = np.asarray(_each(_uncertain_needed, alpha, bar, evaluations, panels, targets))
+    else:
+        design = check_design(evaluations, panels, alpha, targets)
+        needed = np.empty(design.alpha.shape)
+        for cells, rows, mass in masses(design):
+            passes = upper_tails(mass) < bar
+            needed.flat[cells] = np.where(passes[:, -1], passes.argmax(axis=1), math.inf)[rows]
     if needed.ndim:
         return needed
     return int(needed) if np.isfinite(needed) else math.inf
@@ -99,18 +101,22 @@ class LineupTest:
     hits: int
     evaluations: int
     panels: int = 20
-    alpha: float = DEFAULT_ALPHA
+    alpha: float | AlphaEstimate = DEFAULT_ALPHA
     targets: int = 1
     level: float = 0.05
 
     def __post_init__(self) -> None:
         threshold(self.level)
-        self.p_at(self.alpha)
+        _ = self.p_value
 
-    def p_at(self, alpha: ArrayLike) -> Any:
+    def p_at(self, alpha: ArrayLike | AlphaEstimate) -> Any:
         return p_value(self.hits, self.evaluations, self.panels, alpha, self.targets)
 
     @property
+    def estimate(self) -> AlphaEstimate | None:
+        return self.alpha if isinstance(self.alpha, AlphaEstimate) else None
+
+    @cached_property
     def p_value(self) -> float:
         return self.p_at(self.alpha)
 
@@ -118,13 +124,13 @@ class LineupTest:
     def binomial_p_value(self) -> float:
         return self.p_at(math.inf)
 
-    @property
+    @cached_property
     def picks_needed(self) -> float:
         return picks_needed(self.evaluations, self.panels, self.alpha, self.targets, self.level)
 
     @property
     def significant(self) -> bool:
-        return self.hits >= self.picks_needed
+        return self.p_value < self.level * (1 - ROUNDING)
 
     @property
     def headline(self) -> str:
@@ -134,7 +140,11 @@ class LineupTest:
 
     @property
     def reasons(self) -> tuple[str, ...]:
-        goal = f"p < {self.level:g} at α = {describe_alpha(self.alpha)}"
+        goal = f"p < {self.level:g}"
+        if isinstance(self.alpha, AlphaEstimate):
+            goal += " with α known this well"
+        else:
+            goal += f" at α = {describe_alpha(self.alpha)}"
         if math.isinf(needed := self.picks_needed):
             enough = f"Even {self.evaluations:,} of {self.evaluations:,} would not give {goal}."
         else:
@@ -156,64 +166,38 @@ class LineupTest:
         return "\n".join((self.headline, *self.reasons))
 
 
-def describe_alpha(alpha: float) -> str:
-    return "infinity" if math.isinf(alpha) else f"{float(f'{alpha:.3g}'):g}"
+def _uncertain_p(
+    estimate: AlphaEstimate, hits: int, evaluations: int, panels: int, targets: int
+) -> float:
+    """The least level L at which every alpha in the 1 - 0.02 L interval gives p < 0.98 L.
 
-
-def describe_p(p: float) -> str:
-    return f"p = {p:.3g}" if p > sys.float_info.min else "p < 1e-307"
-
-
-def _broadcast(*arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-    try:
-        return np.broadcast_arrays(*arrays)
-    except ValueError:
-        raise InputError(
-            "The lists of numbers differ in length. Give one number, or one for each lineup."
-        ) from None
-
-
-def _design(
-    evaluations: ArrayLike, panels: ArrayLike, alpha: ArrayLike, targets: ArrayLike
-) -> tuple[np.ndarray, ...]:
-    evaluations, panels, alpha, targets = _broadcast(
-        whole_numbers("evaluations", evaluations, 0, MAX_PICKS),
-        whole_numbers("panels", panels, 2, MAX_PANELS),
-        numbers("alpha", alpha),
-        whole_numbers("targets", targets, 1, MAX_PANELS),
-    )
-    if (invalid := ~(alpha > 0)).any():
-        raise InputError(
-            f"alpha is {alpha[invalid][0]:g}. Give a number above 0 (0.05 to 0.1 is usual), "
-            "or infinity for the binomial test."
+    A null lineup passes only if the true alpha gives so small a p-value, or lies outside that
+    interval, and those chances add up to L. This is Berger and Boos's bound, with an interval
+    that widens as the level falls, so that no floor is put under the p-value.
+    """
+    points = np.sort(np.append(_SEARCHED, min(math.log(estimate.alpha), _SEARCHED[-1])))
+    # The peak is a corner where the two curves cross, so close in on it from a grid.
+    for _ in range(5):
+        known = tail(hits, check_design(evaluations, panels, np.exp(points), targets))
+        bounds = np.minimum(
+            known / (1 - INTERVAL_SHARE), estimate.plausibility(points) / INTERVAL_SHARE
         )
-    if (full := targets >= panels).any():
-        raise InputError(
-            f"{targets[full][0]} targets among {panels[full][0]} panels leave no null panel. "
-            "Give fewer targets than panels."
-        )
-    return evaluations, panels, alpha, targets
+        peak = int(np.argmax(bounds))
+        before, at, after = points[np.clip([peak - 1, peak, peak + 1], 0, len(points) - 1)]
+        points = np.append(np.linspace(before, at, 7)[:-1], np.linspace(at, after, 7))
+    return min(float(bounds[peak]), 1.0)
 
 
-def _tails(design: Any) -> Iterator[tuple[list[int], np.ndarray]]:
-    """Each distinct design's flat positions, and its upper tail at 0, 1, 2... hits."""
-    positions: dict[tuple, list[int]] = {}
-    for position, key in enumerate(zip(*(part.ravel().tolist() for part in design), strict=True)):
-        positions.setdefault(key, []).append(position)
-    for key, cells in positions.items():
-        yield cells, _upper_tail(*key)
+def _uncertain_needed(estimate: AlphaEstimate, bar: float, evaluations: int, *design: int) -> float:
+    def passes(hits: int) -> bool:
+        return _uncertain_p(estimate, hits, evaluations, *design) < bar
+
+    needed = bisect.bisect_left(range(evaluations + 1), True, key=passes)
+    return needed if needed <= evaluations else math.inf
 
 
-def _upper_tail(evaluations: int, panels: int, alpha: float, targets: int) -> np.ndarray:
-    # Ratios of neighbouring probabilities, written in 1/alpha. Differences of log beta functions
-    # lose every digit as alpha grows, and these reach the binomial exactly.
-    clustering = 1 / max(alpha, 1e-100)
-    hits = np.arange(evaluations)
-    misses = evaluations - hits
-    ratios = (misses * (targets + hits * clustering)) / (
-        (hits + 1) * (panels - targets + (misses - 1) * clustering)
-    )
-    log_mass = np.append(0.0, np.cumsum(np.log(ratios)))
-    # Summed from the top, so that a tiny tail is not 1 minus nearly 1.
-    tail = np.cumsum(np.exp(log_mass - log_mass.max())[::-1])[::-1]
-    return np.maximum(tail / tail[0], sys.float_info.min)
+def _each(function: Callable[..., float], estimate: AlphaEstimate, *arguments: Any) -> Any:
+    arrays = broadcast(*arguments)
+    cases = list(zip(*(array.ravel().tolist() for array in arrays), strict=True))
+    answers = {case: function(estimate, *case) for case in set(cases)}
+    return plain(np.array([answers[case] for case in cases], float).reshape(arrays[0].shape))

@@ -1,0 +1,82 @@
+"""Planning a lineup study: the chance of a significant result, and the observers that it takes."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import bdtrc, betainccinv
+
+from .checks import broadcast, probabilities, threshold
+from .distribution import DEFAULT_ALPHA, check_design, plain
+from .significance import picks_needed
+
+MAX_OBSERVERS = 2_000
+
+
+def power(
+    evaluations: ArrayLike,
+    chance: ArrayLike,
+    panels: ArrayLike = 20,
+    alpha: ArrayLike = DEFAULT_ALPHA,
+    targets: ArrayLike = 1,
+    level: float = 0.05,
+) -> Any:
+    """The chance of p < `level`, if each observer picks a target with probability `chance`."""
+    needed, chance, evaluations = broadcast(
+        np.asarray(picks_needed(evaluations, panels, alpha, targets, level)),
+        probabilities("chance", chance),
+        np.asarray(evaluations, dtype=int),
+    )
+    return plain(np.asarray(bdtrc(np.minimum(needed - 1, evaluations), evaluations, chance)))
+
+
+def share_needed(
+    panels: ArrayLike = 20,
+    alpha: ArrayLike = DEFAULT_ALPHA,
+    targets: ArrayLike = 1,
+    level: float = 0.05,
+) -> Any:
+    """The share of picks that a target must draw, however many observers there are.
+
+    More observers measure a panel's pull more exactly, but some null panels pull hard too.
+    """
+    _, panels, alpha, targets = check_design(0, panels, alpha, targets)
+    finite = np.minimum(alpha, 1e9)
+    share = betainccinv(targets * finite, (panels - targets) * finite, threshold(level))
+    return plain(np.where(alpha > finite, targets / panels, share))
+
+
+def observers_needed(
+    chance: ArrayLike,
+    panels: ArrayLike = 20,
+    alpha: ArrayLike = DEFAULT_ALPHA,
+    targets: ArrayLike = 1,
+    level: float = 0.05,
+    goal: float = 0.8,
+) -> Any:
+    """The fewest observers from which power stays at `goal` or more; infinite past 2,000.
+
+    Power rises in a sawtooth, as the picks needed go up in whole steps, so a smaller number may
+    reach the goal by luck. No number will do unless `chance` exceeds `share_needed`.
+    """
+    threshold(goal, "goal")
+    cases = broadcast(probabilities("chance", chance), *check_design(0, panels, alpha, targets)[1:])
+    needed = np.empty(cases[0].shape)
+    for index in np.ndindex(needed.shape):
+        needed[index] = _observers(goal, *(part[index] for part in cases), level)
+    return int(needed) if not needed.ndim and np.isfinite(needed) else plain(needed)
+
+
+def _observers(goal: float, chance: float, *design: Any) -> float:
+    if chance <= share_needed(*design):
+        return math.inf
+    tried = last_short = 0
+    # A tooth is shallow and narrow, so none lies beyond twice the last that fell short.
+    while tried < (reach := min(max(2 * last_short, 40), 2 * MAX_OBSERVERS)):
+        observers = np.arange(tried + 1, reach + 1)
+        last_short = observers[power(observers, chance, *design) < goal].max(initial=last_short)
+        if last_short >= MAX_OBSERVERS:
+            return math.inf
+        tried = reach
+    return last_short + 1
