@@ -20,6 +20,7 @@ COMMANDS = {
     "show": "Reopen a saved analysis, to print or export it with no refit.",
     "simulate": "Write data with a known truth as CSV.",
     "lineup": "Give a lineup's p-value, or estimate alpha from picks of null panels.",
+    "lessons": "Copy the lesson notebooks to a folder, for JupyterLab.",
 }
 REFUSED, PIPE_CLOSED = 2, 141
 
@@ -55,6 +56,19 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("state-trace-explorer"))
     parser.add_argument("--port", type=int, help="the dashboard's port (default: 8866, if free)")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--host",
+        nargs="?",
+        const="0.0.0.0",
+        metavar="ADDRESS",
+        help="serve a class, on this address (default: all of this computer's)",
+    )
+    parser.add_argument(
+        "--max-tabs",
+        type=int,
+        metavar="N",
+        help="a class's open tabs (default: what memory allows)",
+    )
     parser.set_defaults(run=_serve)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
     chosen = next((word for word in words if word in COMMANDS), None)
@@ -72,4 +86,6 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
 def _serve(arguments: argparse.Namespace) -> None:
     from explorer.serve import serve
 
-    serve(port=arguments.port, open_browser=not arguments.no_browser)
+    serve(
+        arguments.port, not arguments.no_browser, host=arguments.host, max_tabs=arguments.max_tabs
+    )

@@ -1,7 +1,7 @@
 """The worker process: run each task that arrives on stdin, and answer on stdout.
 
 A task is a pickled callable that takes a function for reporting progress. The replies are
-pickled (kind, value) pairs: "started", any number of "progress", then "done" or "error".
+(kind, pickled value) pairs: "started", any number of "progress", then "done" or "error".
 """
 
 import os
@@ -13,10 +13,8 @@ import threading
 import traceback
 from typing import Any, BinaryIO
 
+from explorer.jobs.link import write
 from stan_free_models.errors import InputError
-
-# An app abandoned in a notebook should give its memory back. The next task starts a new process.
-IDLE_SECONDS = 1800
 
 
 def main() -> None:
@@ -30,16 +28,13 @@ def main() -> None:
     threading.Thread(target=_receive, args=(tasks_in, tasks), daemon=True).start()
 
     def reply(kind: str, value: Any = None) -> None:
-        replies.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
-        replies.flush()
+        write(replies, (kind, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)))
 
     while True:
         try:
-            task = pickle.loads(tasks.get(timeout=IDLE_SECONDS))
+            task = pickle.loads(tasks.get())
             reply("started")
             reply("done", task(lambda progress: reply("progress", progress)))
-        except queue.Empty:
-            os._exit(0)
         except InputError as error:
             reply("error", str(error))
         except MemoryError:

@@ -42,5 +42,6 @@ class CmrJobs:
                 on_progress=filed(CmrState.progressed),
                 on_error=filed(CmrState.failed),
                 patience=0,
+                heavy=True,
             )
         )

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 import stan_free_models as sfm
-from explorer.jobs import tasks
+from explorer.jobs import limits, tasks
 from explorer.jobs.cmr import CmrJobs
 from explorer.jobs.worker import Job, Worker
+from explorer.serve import environment
 from explorer.state import Request, State, Store
 
 # A preview that nobody wants any more is killed after this many seconds. A quick one is left to
@@ -28,12 +29,15 @@ class Scheduler:
         self._store = store
         self._previewing: Request | None = None
         self._fitting: Request | None = None
-        self._warming = self._closed = False
+        self._warming = self._seen = self._closed = False
         self._warmed: object = None
         store.listen(self._follow)
 
     def start_warming(self) -> None:
         """From now on, keep both workers ready. That takes memory, so it waits to be asked."""
+        self._seen = True
+        if environment.queue() or limits.is_small():
+            return
 
         def begin(state: State) -> State:
             self._warming = True
@@ -61,7 +65,7 @@ class Scheduler:
         request = state.request("preview")
         if state.answer("preview") or state.answer("fit") or state.failure("preview"):
             self._previewing = None
-            if not self._warming and len(state.visited) == 1:
+            if not self._seen and len(state.visited) == 1:
                 self.previews.close()  # The opening page is ready, and nobody has come yet.
         elif request != self._previewing:
             self._previewing = request
@@ -98,6 +102,7 @@ class Scheduler:
             on_progress=lambda value: update(lambda state: state.progressed(request, value)),
             on_error=lambda message: update(lambda state: state.failed(request, message)),
             patience=patience,
+            heavy=request.method == "fit",
         )
 
 

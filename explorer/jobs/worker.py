@@ -1,21 +1,24 @@
 """One process that runs one task at a time, and can be killed.
 
-No pool will do: none stops a task that has begun. The process is started afresh, not forked,
-because JAX can deadlock after a fork.
+No pool will do: none stops a task that has begun. Where the server shares its workers among
+pages, each task borrows one of those instead.
 """
 
-import os
 import pickle
-import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import stan_free_models as sfm
+from explorer.jobs import limits
+from explorer.jobs.link import FINAL, Process, Turn
+from explorer.serve import environment
+
+# An app abandoned in a notebook should give its memory back. The next task starts a new process.
+IDLE_SECONDS, IDLE_SECONDS_IF_SMALL = 1800, 60
 DIED = (
     "The background process stopped unexpectedly, perhaps for lack of memory. "
     "Your data and earlier results are kept. Try again."
@@ -31,7 +34,8 @@ class Job:
     """`task(report)` runs in the worker. The callbacks run in a thread of this process.
 
     `patience` is how many seconds a newer job waits for this one before it is killed;
-    None waits to the end.
+    None waits to the end. A `heavy` job takes more than a few seconds. Where workers are shared
+    it queues with its like, and `on_progress` is told its place, as an `sfm.Progress`.
     """
 
     task: Callable[[Callable[[Any], None]], Any]
@@ -39,6 +43,7 @@ class Job:
     on_progress: Callable[[Any], None] = _ignore
     on_error: Callable[[str], None] = _ignore
     patience: float | None = None
+    heavy: bool = False
 
 
 class Worker:
@@ -47,7 +52,7 @@ class Worker:
     def __init__(self, pause: float = 0.0) -> None:
         self._pause = pause
         self._lock = threading.RLock()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._link: Process | Turn | None = None
         self._running: Job | None = None
         self._waiting: Job | None = None
         self._overdue: Job | None = None
@@ -55,8 +60,8 @@ class Worker:
 
     @property
     def pid(self) -> int | None:
-        process = self._process
-        return process.pid if process else None
+        link = self._link
+        return link.pid if link else None
 
     def submit(self, job: Job) -> None:
         """Run `job` next, in place of any job that is still waiting."""
@@ -81,14 +86,9 @@ class Worker:
             self._kill()
 
     def _kill(self) -> None:
-        process, self._process, self._running = self._process, None, None
-        if process is None:
-            return
-        if process.returncode is None and hasattr(os, "killpg"):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-        threading.Thread(target=_reap, args=(process,), daemon=True).start()
+        link, self._link, self._running = self._link, None, None
+        if link:
+            link.kill()
 
     def _serve(self) -> None:
         time.sleep(self._pause)
@@ -99,48 +99,56 @@ class Worker:
                 if job is None:
                     self._serving = False
                     return
-            kind, value = self._run(job)
+            job, kind, value = self._run(job)
             with self._lock:
                 wanted, self._running = self._running is job, None
             if wanted:
                 _call(job.on_done if kind == "done" else job.on_error, value)
 
-    def _run(self, job: Job) -> tuple[str, Any]:
+    def _run(self, job: Job) -> tuple[Job, str, Any]:
         try:
-            process = self._alive()
-            assert process.stdin and process.stdout
-            # Pickled twice, so that the child's reading thread never imports anything.
-            pickle.dump(pickle.dumps(job.task, pickle.HIGHEST_PROTOCOL), process.stdin)
-            process.stdin.flush()
+            link = self._connect(job)
+            job = self._await_turn(job, link)
+            link.send(pickle.dumps(job.task, pickle.HIGHEST_PROTOCOL))
             while self._running is job:
-                kind, value = pickle.load(process.stdout)
+                kind, value = link.receive()
                 if kind == "started":
                     self._time(job)
-                elif kind != "progress":
-                    return kind, value
+                elif kind in FINAL:
+                    link.rest(IDLE_SECONDS_IF_SMALL if limits.is_small() else IDLE_SECONDS)
+                    return job, kind, pickle.loads(value)
                 elif self._running is job:
-                    _call(job.on_progress, value)
+                    _call(job.on_progress, pickle.loads(value))
         except Exception:  # A pipe cut mid-message raises nearly anything.
             pass
         with self._lock:
             running = self._running
             self._kill()
             self._running = running
-        return "error", DIED
+        return job, "error", DIED
 
-    def _alive(self) -> "subprocess.Popen[bytes]":
+    def _connect(self, job: Job) -> Process | Turn:
         with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                # The parent's import path, but never the working directory's modules.
-                path = os.pathsep.join(filter(None, sys.path))
-                self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "explorer.jobs.child"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env={**os.environ, "PYTHONPATH": path},
-                    start_new_session=True,
-                )
-            return self._process
+            if self._running is not job:
+                raise InterruptedError
+            if self._link is None or not self._link.wake():
+                queue = environment.queue()
+                self._link = Turn(queue, job.heavy) if queue else Process(limits.cores())
+            return self._link
+
+    def _await_turn(self, job: Job, link: Process | Turn) -> Job:
+        """Returns the job to run, since a newer one may have come during the wait."""
+        place = 0
+        for place in link.places():
+            if job.heavy:
+                _call(job.on_progress, sfm.Progress(0.0, None, in_queue(place)))
+        if place and job.heavy:
+            _call(job.on_progress, sfm.Progress(0.0, None, "Your turn. Starting."))
+        with self._lock:
+            newer = self._waiting
+            if place and self._running is job and newer and newer.heavy == job.heavy:
+                job, self._running, self._waiting = newer, newer, None
+        return job
 
     def _time(self, job: Job) -> None:
         def expire() -> None:
@@ -164,8 +172,5 @@ def _call(callback: Callable[[Any], None], value: Any) -> None:
         sys.excepthook(type(error), error, error.__traceback__)
 
 
-def _reap(process: "subprocess.Popen[bytes]") -> None:
-    process.wait()
-    for pipe in (process.stdin, process.stdout):
-        with suppress(OSError):
-            pipe.close()  # type: ignore[union-attr]
+def in_queue(place: int) -> str:
+    return f"Waiting for a turn: you are {'next' if place == 1 else f'number {place}'} in the queue"

@@ -1,76 +1,87 @@
 """Voila, set up so that it is private, works offline and leaves nothing running."""
 
-import errno
 import logging
+import os
 import secrets
+import shutil
 import signal
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import tornado.httpserver
 import tornado.ioloop
-import tornado.netutil
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_server.auth.identity import IdentityProvider
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
+from jupyter_core.utils import run_sync
 from traitlets.config import Config
 from voila.app import Voila
 
+from explorer.jobs import limits
+from explorer.jobs.shared import SharedWorkers
+from explorer.serve import access, environment, listening, pages, routes
+from explorer.serve.tabs import Tabs
 from stan_free_models.errors import InputError
 
 HERE = Path(__file__).parent
-DEFAULT_PORT = 8866
-LOOPBACK = "127.0.0.1"
+# Voila's routes that serve its own scripts and styles. Its others are replaced or left out.
+STATIC_ROUTES = ("/voila/templates/", "/voila/static/", "/voila/api/themes/", "/voila/labext")
+KERNEL = r"(?P<kernel_id>[\w-]+)"
 
 
-def serve(port: int | None = None, open_browser: bool = True, notebook: Path | None = None) -> None:
+def serve(
+    port: int | None = None,
+    open_browser: bool = True,
+    notebook: Path | None = None,
+    host: str | None = None,
+    max_tabs: int | None = None,
+) -> None:
     """Print the dashboard's address, and serve it until interrupted.
 
     With no `port`, takes 8866 or else any free one. `notebook` serves another page the same way.
+    With a `host` to listen on, serves a class of up to `max_tabs`, or as many as memory allows.
     """
+    if max_tabs is not None and (host is None or max_tabs < 1):
+        raise InputError("The most tabs must be 1 or more, and applies only with --host.")
+    in_class = host is not None
+    sockets = listening.bind(host, port)
+    notebooks = {"/": notebook or HERE / "dashboard.ipynb", **routes.notebooks()}
     server = _Server(
-        config=_config(),
-        notebook_path=str(notebook or HERE / "dashboard.ipynb"),
-        ip=LOOPBACK,
+        config=_config(in_class),
+        notebook_path=str(notebooks["/"]),
+        root_dir=os.path.commonpath([path.parent for path in notebooks.values()]),
+        port=sockets[0].getsockname()[1],
         token=secrets.token_urlsafe(24),
         open_browser=open_browser,
-        identity_provider_class=_TokenIdentity,
+        identity_provider_class=access.Tokens,
         # A voila.py in the working directory would otherwise be run.
         config_file_paths=[],
         log_level=logging.ERROR,
         tornado_settings={
-            # Refuses other Host headers, which is what stops DNS rebinding.
-            "allow_remote_access": False,
+            # Alone, refuses other Host headers, as a second guard against DNS rebinding.
+            "allow_remote_access": in_class,
             "websocket_max_message_size": 64 * 2**20,
         },
     )
     # Tornado takes Jupyter's ping settings for its own, and warns about them on every visit.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
-    server.sockets = _bind(port)
-    server.port = server.sockets[0].getsockname()[1]
-    server.initialize([])
-    server.start()
+    server.sockets, server.notebooks = sockets, notebooks
+    server.address = os.environ[environment.ADDRESS] = listening.address(host, server.port)
+    with ExitStack() as running:
+        if in_class:
+            server.max_tabs = max_tabs or limits.tabs()
+            os.environ[environment.ROLE] = environment.STUDENT
+            running.enter_context(closing(SharedWorkers())).start()
+        server.initialize([])
+        server.start()
 
 
-def _bind(port: int | None) -> list[Any]:
-    try:
-        return tornado.netutil.bind_sockets(DEFAULT_PORT if port is None else port, LOOPBACK)
-    except (OSError, OverflowError) as error:
-        if port is None and getattr(error, "errno", None) == errno.EADDRINUSE:
-            return tornado.netutil.bind_sockets(0, LOOPBACK)
-        raise InputError(
-            f"Port {port} cannot be used ({error}). Choose another, or leave the port out."
-        ) from error
-
-
-def _config() -> Config:
+def _config(in_class: bool) -> Config:
     config = Config()
     config.VoilaConfiguration.update(
         preheat_kernel=True,
         default_pool_size=1,
-        file_allowlist=[],
         allow_template_override="NO",
         allow_theme_override="NO",
         page_config_hook=_page_config,
@@ -83,9 +94,18 @@ def _config() -> Config:
     )
     # Leave the open page a head start before heating the next visitor's kernel.
     config.VoilaKernelManager.fill_delay = 3
-    # For pages that vanish without saying so. A connected page is never culled, and an hour
-    # lets a sleeping laptop's page reconnect to its results.
-    config.MappingKernelManager.update(cull_idle_timeout=3600, cull_interval=300, cull_busy=True)
+    # For pages that vanish without saying so. A connected page is never culled, and the wait
+    # lets a sleeping laptop's page reconnect to its results. In a class, others need its place.
+    config.MappingKernelManager.update(
+        cull_idle_timeout=600 if in_class else 3600, cull_interval=30, cull_busy=True
+    )
+    # A restarted kernel would be empty, behind a page that looks alive.
+    config.KernelRestarter.update(restart_limit=0, time_to_dead=1.0)
+    config.VoilaExecutor.startup_timeout = 300
+    # The notebooks may be installed under a folder such as .venv. No route serves contents.
+    config.ContentsManager.allow_hidden = True
+    config.Tokens.class_token = access.class_token() if in_class else ""
+    config.IdentityProvider.cookie_options = {"samesite": "Lax"}
     # Past these rates the server drops widget messages, and a plot would miss a patch.
     config.ZMQChannelsWebsocketConnection.limit_rate = False
     # Any local user could otherwise subscribe to a kernel's output.
@@ -99,23 +119,43 @@ def _page_config(page: dict[str, Any], **_: Any) -> dict[str, Any]:
     return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), *unused]}
 
 
-class _TokenIdentity(IdentityProvider):
-    def set_login_cookie(self, handler: Any, user: Any) -> None:
-        super().set_login_cookie(handler, user)
-        # Voila never sets this cookie, and without it a closing tab may not stop its kernel.
-        if handler.get_cookie("_xsrf") is None:
-            handler.set_cookie("_xsrf", secrets.token_hex(16), samesite="Strict")
-
-
 class _ThisPython(KernelSpecManager):
     """Has no search path, so the kernel is this interpreter and not some other "python3"."""
 
     def _kernel_dirs_default(self) -> list[str]:
         return []
 
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        spec = super().get_kernel_spec(kernel_name)
+        # Every kernel would otherwise write to the user's one history database.
+        spec.argv = [*spec.argv, "--HistoryManager.enabled=False"]
+        # A kernel's arrays are small, and it should not start a thread for each of the host's cores.
+        spec.env = {"OPENBLAS_NUM_THREADS": "1"}
+        return spec
+
 
 class _Server(Voila):
     sockets: list[Any]
+    notebooks: dict[str, Path]
+    address: str
+    max_tabs: int | None = None
+
+    def init_handlers(self) -> list[Any]:
+        self.app.settings["tabs"] = Tabs(self.kernel_manager, self.max_tabs)
+        *voila, (_, _, options) = super().init_handlers()
+        notebooks = [
+            (route, pages.Page, options | {"notebook_path": os.path.relpath(path, self.root_dir)})
+            for route, path in self.notebooks.items()
+        ]
+        return [
+            *(route for route in voila if route[0].startswith(STATIC_ROUTES)),
+            (f"/api/kernels/{KERNEL}", pages.KernelState),
+            (f"/api/kernels/{KERNEL}/channels", pages.KernelSocket),
+            (f"/voila/api/shutdown/{KERNEL}", pages.Shutdown),
+            ("/login", pages.NoToken),
+            *notebooks,
+            *routes.handlers(),
+        ]
 
     def setup_template_dirs(self) -> None:
         super().setup_template_dirs()
@@ -125,9 +165,16 @@ class _Server(Voila):
         self.static_paths.append(str(bokeh / "server" / "static" / "js"))
 
     def listen(self) -> None:
-        tornado.httpserver.HTTPServer(self.app).add_sockets(self.sockets)
-        url = f"{self.connection_url}?token={self.token}"
-        print(f"State-Trace Explorer is at {url}\nPress Ctrl+C to stop.", flush=True)
+        # Uploads travel by websocket, so no request has more than a form in it.
+        tornado.httpserver.HTTPServer(self.app, max_body_size=2**20).add_sockets(self.sockets)
+        url = f"{self.address}?token={self.token}"
+        if token := self.identity_provider.class_token:
+            print(f"Give the class this link: {self.address}?token={token}")
+            print(f"Keep the teacher's link to yourself: {url}")
+            print(f"There is room for {self.max_tabs} open tabs.")
+        else:
+            print(f"State-Trace Explorer is at {url}")
+        print("Press Ctrl+C to stop.", flush=True)
         self.ioloop = tornado.ioloop.IOLoop.current()
         if hasattr(signal, "SIGHUP"):
             signal.signal(signal.SIGHUP, self._handle_signal_stop)
@@ -138,6 +185,13 @@ class _Server(Voila):
                 self.ioloop.start()
         finally:
             self.stop()
+
+    def stop(self) -> None:
+        # Asked politely, each kernel could take seconds, and none holds anything to save.
+        try:
+            run_sync(self.kernel_manager.shutdown_all)(now=True)
+        finally:
+            shutil.rmtree(self.connection_dir)
 
     def _open(self, url: str) -> None:
         # Through a private file, since other users can read a browser's command line.

@@ -1,0 +1,44 @@
+"""Who is asking. A link's token is exchanged for a signed cookie, which names one browser."""
+
+import secrets
+from typing import Any
+
+from jupyter_server.auth.identity import IdentityProvider, User
+from traitlets import Unicode
+
+from explorer.serve.environment import STUDENT, TEACHER
+
+
+def is_teacher(user: User | None) -> bool:
+    return user is not None and user.name == TEACHER
+
+
+def class_token() -> str:
+    """Short enough to copy from a projector, with no letters that look alike. 59 bits."""
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(12))
+
+
+class Tokens(IdentityProvider):
+    """`token` is the teacher's, or the only user's."""
+
+    class_token = Unicode(config=True)
+
+    async def get_user_token(self, handler: Any) -> User | None:
+        given = (self.get_token(handler) or "").encode()
+        known: Any = self.get_user_cookie(handler)
+        browser = known.username if known else secrets.token_hex(16)
+        if secrets.compare_digest(given, self.token.encode()):
+            return User(browser, TEACHER)
+        if self.class_token and secrets.compare_digest(given, self.class_token.encode()):
+            return known or User(browser, STUDENT)
+        return None
+
+    def set_login_cookie(self, handler: Any, user: User) -> None:
+        super().set_login_cookie(handler, user)
+        # Voila never sets this cookie, and without it a closing tab may not stop its kernel.
+        if handler.get_cookie("_xsrf") is None:
+            handler.set_cookie("_xsrf", secrets.token_hex(16), samesite="Strict")
+
+    def get_handlers(self) -> list[Any]:
+        """No form for logging in or out: the link is the only way."""
+        return []

@@ -1,0 +1,47 @@
+"""The open tabs: whose each kernel is, and whether there is room for another."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from explorer.jobs import limits
+
+# The dashboard and every lesson, with room to spare. One visitor must not fill the class.
+TABS_A_BROWSER = 10
+
+Refusal = Literal["full", "too many", "busy"]
+
+
+@dataclass
+class Tabs:
+    """With no `limit`, every tab is let in."""
+
+    kernels: Any
+    limit: int | None = None
+    # The browsers whose pages are waiting for a kernel, and then for its notebook to run.
+    starting: list[str] = field(default_factory=list)
+    opening: int = 0
+    _owners: dict[str, str] = field(default_factory=dict)
+
+    def claim(self, kernel_id: str, browser: str) -> None:
+        self._owners[kernel_id] = browser
+
+    def owns(self, browser: str, kernel_id: str) -> bool:
+        return self._owners.get(kernel_id) == browser
+
+    def refusal(self, browser: str) -> Refusal | None:
+        self._owners = {key: owner for key, owner in self._owners.items() if key in self.kernels}
+        if self.limit is None:
+            return None
+        browsers = [*self._owners.values(), *self.starting]
+        if browsers.count(browser) >= TABS_A_BROWSER:
+            return "too many"
+        if len(browsers) >= self.limit:
+            return "full"
+        # Kernels that all start at once all finish last.
+        return "busy" if self.opening >= 2 * limits.cores() else None
+
+    async def close(self, kernel_id: str) -> None:
+        """A closing tab says so in two ways, and either may come first."""
+        if self._owners.pop(kernel_id, None) and kernel_id in self.kernels:
+            # It holds nothing to save, and its workers end when their connections do.
+            await self.kernels.shutdown_kernel(kernel_id, now=True)
