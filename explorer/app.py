@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from typing import Any
 
 import ipywidgets as w
 
@@ -11,16 +11,17 @@ from explorer.jobs.scheduler import Scheduler
 from explorer.panels.cmr import CmrPanel
 from explorer.panels.controls import column, row
 from explorer.panels.data import DataPanel
-from explorer.panels.downloads import DownloadsPanel
 from explorer.panels.figures import CorrelationsPanel, NotesPanel, SubjectsPanel, TracePanel
 from explorer.panels.fit import FitPanel
+from explorer.panels.link import LinkPanel
+from explorer.panels.numbers import NumbersPanel
 from explorer.panels.order_table import OrderTablePanel
 from explorer.panels.orders import OrdersPanel
 from explorer.panels.priors import PriorsPanel
+from explorer.panels.sharing import sharing_card
 from explorer.panels.verdict import ErrorsPanel, ProbabilityPanel, VerdictPanel
 from explorer.state import State, Store
-
-_STYLES = sorted(Path(__file__).with_name("styles").glob("*.css"))
+from explorer.widgets.page import fittings
 
 
 class Explorer(w.VBox):
@@ -37,15 +38,17 @@ class Explorer(w.VBox):
             )
         store = self.store = Store(State.opening(data, orders))
         self.jobs = Scheduler(store)
-        self._lineups = w.VBox().add_class("stx-page")
+        self._pages = {"Lineups": self._lineups, "Lessons": self._lessons}
+        first = row("stx-main", self._steps(), self._results())
         self.tabs = w.Tab(
-            [row("stx-main", self._steps(), self._results()), self._lineups],
-            titles=["State trace", "Lineups"],
+            [first, *(column("stx-page") for _ in self._pages)],
+            titles=["State trace", *self._pages],
         ).add_class("stx-tabs")
-        self.tabs.observe(self._build_lineups, "selected_index")
-        styles = "".join(path.read_text(encoding="utf-8") for path in _STYLES)
-        title = w.HTML(f"<style>{styles}</style><h1>State-Trace Explorer</h1>")
-        super().__init__([title.add_class("stx-title"), self.tabs])
+        self.tabs.observe(self._build_page, "selected_index")
+        # Data handed over in a notebook are not for an address to replace.
+        self.link = LinkPanel(store, self.tabs, follow_address=data is None and orders is None)
+        title = w.HTML("<h1>State-Trace Explorer</h1>").add_class("stx-title")
+        super().__init__([*fittings(), title, self.link.address, self.tabs, self.link])
         self.add_class("stx")
 
     @property
@@ -97,27 +100,21 @@ class Explorer(w.VBox):
             OrderTablePanel(store),
             SubjectsPanel(store),
             NotesPanel(store),
-            self._downloads(),
+            NumbersPanel(store),
+            sharing_card(store),
         )
 
-    def _downloads(self) -> w.VBox:
-        store = self.store
-        panel = DownloadsPanel(lambda result: store.update(lambda s: s.with_result(result)))
-        shown: list[object] = [()]
-
-        def show(state: State) -> None:
-            result = state.answer("fit")
-            offer = (result, state.orders_tried(result.model.data) if result else ())
-            if offer != shown[0]:
-                shown[0] = offer
-                panel.show(*offer)
-
-        store.draw(show)
-        return column("stx-card", w.HTML("<h3>Save and share</h3>"), panel)
-
-    def _build_lineups(self, _change: object) -> None:
+    def _build_page(self, change: Any) -> None:
         """On first visit, so that the opening page does not wait for it."""
-        if not self._lineups.children:
-            from explorer.panels.lineups import LineupPanel
+        if change.new and not (page := self.tabs.children[change.new]).children:
+            page.children = [self._pages[self.tabs.titles[change.new]]()]
 
-            self._lineups.children = [LineupPanel()]
+    def _lineups(self) -> w.Widget:
+        from explorer.panels.lineups import LineupPanel
+
+        return LineupPanel()
+
+    def _lessons(self) -> w.Widget:
+        from explorer.lessons.menu import LessonMenu
+
+        return LessonMenu(self.link.opener)

@@ -9,7 +9,8 @@ from explorer.panels.controls import set_visible
 from explorer.panels.published import PublishedPanel
 from explorer.panels.simulate import SimulatePanel
 from explorer.panels.upload import UploadPanel
-from explorer.state import Store
+from explorer.state import State, Store
+from explorer.state.setup import Setup
 
 
 class DataPanel(w.VBox):
@@ -28,6 +29,18 @@ class DataPanel(w.VBox):
         self.source.observe(lambda _: self._show_source(), "value")
         super().__init__([self.source, *self.sources.values()])
         self._show_source()
+        self._data = store.state.settings.data
+        store.draw(self._follow)
+
+    def _follow(self, state: State) -> None:
+        """A link or a scenario may bring data from another source."""
+        if state.settings.data is not self._data:
+            self._data = state.settings.data
+            if self._data.simulation:
+                self.source.value = "Simulate"
+            elif name := Setup.of(state).published:
+                self.source.value = "Published"
+                self.sources["Published"].menu.value = name
 
     def _show_source(self) -> None:
         for name, panel in self.sources.items():

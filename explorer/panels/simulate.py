@@ -35,6 +35,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     },
 }
 MOST_CONDITIONS = 8
+PROBITS = "Means and SDs are in probits: 0 is 50% correct, 1 is about 84%."
 _CORRELATIONS = {
     "trial_correlation": ("Trials", "Both answers on one trial tend to be right together"),
     "subject_correlation": ("Subjects", "People good at one task are good at the other"),
@@ -45,40 +46,21 @@ _SCALES = {"subject_scale": "Subjects", "item_scale": "Items", "deviation_scale"
 
 class SimulatePanel(w.VBox):
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._mean_rows: list[w.HBox] = []
-        self._means = w.VBox()
-        self._labels: tuple[str, ...] = ()
         self._start = w.Button(description="Switch to simulated data")
         self._start.on_click(lambda _: store.update(State.simulate))
-        again = w.Button(description="Draw another sample", tooltip="Same truth, new chance")
-        again.on_click(lambda _: store.update(_resampled))
-        examples = preset_menu("Truth", EXAMPLES)
+        conditions = slider("Conditions", 2, MOST_CONDITIONS, 1)
         self._sliders = w.VBox(
             [
-                bind(store, examples, _example, _with_example),
-                _pair_heading("True means"),
-                self._means,
-                heading("Correlation between the two tasks"),
-                *(
-                    self._number(name, slider(label, -0.95, 0.95, 0.05, tooltip))
-                    for name, (label, tooltip) in _CORRELATIONS.items()
-                ),
-                heading("Size of the study"),
-                self._number("subjects", slider("Subjects", 1, 200, 1)),
-                self._number("items", slider("Items", 8, 256, 4, "Each subject sees each once")),
+                bind(store, preset_menu("Truth", EXAMPLES), _example, _with_example),
+                MeanSliders(store),
+                *correlation_sliders(store),
+                *size_sliders(store),
                 folded(
                     "Variability and more",
-                    _pair_heading("SD between"),
-                    *(self._scales(name, label) for name, label in _SCALES.items()),
-                    bind(
-                        store,
-                        slider("Conditions", 2, MOST_CONDITIONS, 1),
-                        lambda state: len(state.simulation.means),
-                        _with_conditions,
-                    ),
-                    hint("Means and SDs are in probits: 0 is 50% correct, 1 is about 84%."),
-                    again,
+                    *scale_sliders(store),
+                    bind(store, conditions, lambda s: len(s.simulation.means), _with_conditions),
+                    hint(PROBITS),
+                    resample_button(store),
                 ),
             ]
         )
@@ -89,25 +71,27 @@ class SimulatePanel(w.VBox):
         # Hidden over real data, which one stray touch of a slider would replace.
         set_visible(self._sliders, state.settings.data.simulation)
         set_visible(self._start, not state.settings.data.simulation)
+
+
+class MeanSliders(w.VBox):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._heading = store, _pair_heading("True means")
+        self._rows: list[w.HBox] = []
+        self._labels: tuple[str, ...] = ()
+        store.draw(self._show)
+
+    def _show(self, state: State) -> None:
         labels = tuple(state.simulation.means)
         if labels != self._labels:
             self._labels = labels
-            self._mean_rows += map(self._mean_row, range(len(self._mean_rows), len(labels)))
-            self._means.children = self._mean_rows[: len(labels)]
+            self._rows += map(self._row, range(len(self._rows), len(labels)))
+            self.children = [self._heading, *self._rows[: len(labels)]]
             colours = condition_colours(labels)
-            for label, each in zip(labels, self._means.children, strict=True):
+            for label, each in zip(labels, self._rows, strict=False):
                 each.children[0].value = swatch(colours[label]) + escape(label)
 
-    def _number(self, name: str, control: w.ValueWidget) -> w.ValueWidget:
-        return bind(
-            self._store,
-            control,
-            # A notebook may have given each condition a trial correlation of its own.
-            lambda state: np.mean(getattr(state.simulation, name)).item(),
-            lambda state, value: state.simulate(**{name: value}),
-        )
-
-    def _mean_row(self, index: int) -> w.HBox:
+    def _row(self, index: int) -> w.HBox:
         def read(measure: int, state: State) -> float:
             means = list(state.simulation.means.values())
             return means[index][measure] if index < len(means) else 0.0
@@ -117,23 +101,70 @@ class SimulatePanel(w.VBox):
             label = list(means)[index]
             return state.simulate(means=means | {label: _with(means[label], measure, value)})
 
-        return self._pair("", (-2.0, 2.0), read, write).add_class("stx-mean")
+        name = f"Mean of condition {index + 1}"
+        return _pair(self._store, "", name, (-2.0, 2.0), read, write).add_class("stx-mean")
 
-    def _scales(self, name: str, label: str) -> w.HBox:
-        def read(measure: int, state: State) -> float:
-            return getattr(state.simulation, name)[measure]
 
-        def write(measure: int, state: State, value: float) -> State:
-            return state.simulate(**{name: _with(getattr(state.simulation, name), measure, value)})
+def correlation_sliders(store: Store) -> list[w.Widget]:
+    sliders = (
+        _number(store, name, slider(label, -0.95, 0.95, 0.05, tooltip))
+        for name, (label, tooltip) in _CORRELATIONS.items()
+    )
+    return [heading("Correlation between the two tasks"), *sliders]
 
-        return self._pair(label, (0.0, 1.5), read, write).add_class("stx-scale")
 
-    def _pair(self, label: str, span: tuple[float, float], read: Any, write: Any) -> w.HBox:
-        sliders = (
-            bind(self._store, slider("", *span, 0.05), partial(read, each), partial(write, each))
-            for each in (0, 1)
+def size_sliders(store: Store) -> list[w.Widget]:
+    return [
+        heading("Size of the study"),
+        _number(store, "subjects", slider("Subjects", 1, 200, 1)),
+        _number(store, "items", slider("Items", 8, 256, 4, "Each subject sees each once")),
+    ]
+
+
+def scale_sliders(store: Store) -> list[w.Widget]:
+    def read(name: str, measure: int, state: State) -> float:
+        return getattr(state.simulation, name)[measure]
+
+    def write(name: str, measure: int, state: State, value: float) -> State:
+        return state.simulate(**{name: _with(getattr(state.simulation, name), measure, value)})
+
+    rows = (
+        _pair(store, label, f"SD, {label}", (0.0, 1.5), partial(read, name), partial(write, name))
+        for name, label in _SCALES.items()
+    )
+    return [_pair_heading("SD between"), *(each.add_class("stx-scale") for each in rows)]
+
+
+def resample_button(store: Store) -> w.Button:
+    button = w.Button(description="Draw another sample", tooltip="Same truth, new chance")
+    button.on_click(lambda _: store.update(_resampled))
+    return button
+
+
+def _number(store: Store, name: str, control: w.ValueWidget) -> w.ValueWidget:
+    return bind(
+        store,
+        control,
+        # A notebook may have given each condition a trial correlation of its own.
+        lambda state: np.mean(getattr(state.simulation, name)).item(),
+        lambda state, value: state.simulate(**{name: value}),
+    )
+
+
+def _pair(
+    store: Store, label: str, name: str, span: tuple[float, float], read: Any, write: Any
+) -> w.HBox:
+    """A slider for each task. `label` is shown, and `name` is what a screen reader says."""
+    sliders = (
+        bind(
+            store,
+            slider(f"{name}, task {each + 1}", *span, 0.05),
+            partial(read, each),
+            partial(write, each),
         )
-        return row("stx-pair", w.HTML(label), *sliders)
+        for each in (0, 1)
+    )
+    return row("stx-pair", w.HTML(label), *sliders)
 
 
 def _pair_heading(title: str) -> w.HTML:

@@ -62,7 +62,7 @@ def observed_trace(
         for xs, ys in (([low[0], high[0]], [y, y]), ([x, x], [low[1], high[1]]))
         if np.isfinite([xs, ys]).all()
     ]
-    means = _ellipses(_means(posterior, "data"), MEANS_MASS, colours)
+    means = ellipses(_means(posterior, "data"), MEANS_MASS, colours)
     extent = _extent([centres, bounds.reshape(-1, 2)], means)
     x_limits, y_limits = (
         # A fixed frame lets simulated points be seen to move.
@@ -73,7 +73,7 @@ def observed_trace(
     return Trace(
         names=_axis_names(data, "proportion correct", "mean"),
         limits=frame,
-        points=_points(data.conditions, centres, details, colours, frame, lines),
+        points=labelled_points(data.conditions, centres, details, colours, frame, lines),
         intervals=intervals,
         lines=lines,
         crossing=_crossing(data, centres, crossing),
@@ -105,17 +105,17 @@ def evidence_trace(
         f"correlation of the evidence: {cov[0, 1] / np.sqrt(cov[0, 0] * cov[1, 1]):.2f} ({origin})"
         for (x, y), cov in zip(spread.mean, spread.covariance, strict=True)
     ]
-    evidence, true = (_ellipses(each, EVIDENCE_MASS, colours) for each in (estimate, truth))
+    evidence, true = (ellipses(each, EVIDENCE_MASS, colours) for each in (estimate, truth))
     x_extent, y_extent = _extent([spread.mean], [*evidence, *true])
     frame, lines = (limits(x_extent), limits(y_extent)), _lines(data, spread.mean)
     return Trace(
         names=_axis_names(data, "evidence, in probits", "single scores"),
         limits=frame,
-        points=_points(data.conditions, spread.mean, details, colours, frame, lines),
+        points=labelled_points(data.conditions, spread.mean, details, colours, frame, lines),
         intervals=[],
         lines=lines,
         crossing=_crossing(data, spread.mean, crossing),
-        means=_ellipses(_means(posterior, "latent"), MEANS_MASS, colours),
+        means=ellipses(_means(posterior, "latent"), MEANS_MASS, colours),
         evidence=evidence,
         truth=true,
         criteria=_binary(data),
@@ -170,7 +170,7 @@ def _restricted(spread: sfm.Spread, conditions: tuple[str, ...]) -> sfm.Spread:
     return sfm.Spread(conditions, spread.mean[rows], spread.covariance[rows])
 
 
-def _ellipses(spread: sfm.Spread | None, mass: float, colours: Colours) -> Rows:
+def ellipses(spread: sfm.Spread | None, mass: float, colours: Colours) -> Rows:
     if spread is None:
         return []
     rows = []
@@ -185,7 +185,7 @@ def _extent(points: list[np.ndarray], outlines: Rows) -> np.ndarray:
     return np.hstack([*(each.T for each in points), *([row["xs"], row["ys"]] for row in outlines)])
 
 
-def _points(
+def labelled_points(
     labels: Sequence[str],
     centres: np.ndarray,
     details: list[str],

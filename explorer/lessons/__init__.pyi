@@ -1,0 +1,13 @@
+from .analysis import Analysis as Analysis
+from .borrowed import alpha as alpha
+from .borrowed import lineup as lineup
+from .borrowed import mimicry as mimicry
+from .borrowed import planning as planning
+from .correlation import Clouds as Clouds
+from .correlation import Repeats as Repeats
+from .dissociation import Dissociation as Dissociation
+from .experiments import experiment as experiment
+from .experiments import hierarchy as hierarchy
+from .experiments import pins as pins
+from .experiments import priors as priors
+from .page import style as style
