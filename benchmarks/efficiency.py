@@ -29,7 +29,9 @@ def measure(options: argparse.Namespace) -> pd.DataFrame:
     runs["Stan"] = baselines.stan(data, designs.PAPER_PAIR, options.iterations)
 
     summaries = {
-        name: run.posterior.summary().assign(ess=r_hat_and_ess(run.posterior)[1])
+        name: run.posterior.summary().assign(
+            ess=r_hat_and_ess([*run.posterior.scalars().values()])[1]
+        )
         for name, run in runs.items()
     }
     stan, rows = summaries["Stan"], {}

@@ -17,9 +17,10 @@ from .priors import Priors
 from .sampling import Sampling
 
 if TYPE_CHECKING:
+    from .mixtures import MixtureComparison
     from .results import Fit, Preview, Progress, Result
 
-EFFECTS = ("shared", "subject")
+EFFECTS = ("shared", "subject", "pooled")
 CORRELATIONS = ("trial", "subject", "item")
 MAX_CELLS = 200_000
 
@@ -34,7 +35,8 @@ class Model:
         Pins and constraints. By default there are none.
     effects
         In the fit of an order pair, whether condition effects are "shared" by all subjects
-        (Eqs. 9 to 11) or belong to each "subject" (Eqs. A1 to A3). The verdict is the same.
+        (Eqs. 9 to 11), belong to each "subject" (Eqs. A1 to A3), or are each subject's but
+        "pooled" towards the group's. The verdict is the same.
     correlations
         Those to estimate. The others are fixed at zero.
 
@@ -48,7 +50,7 @@ class Model:
 
     data: Data
     orders: Orders
-    effects: Literal["shared", "subject"]
+    effects: Literal["shared", "subject", "pooled"]
     priors: Priors
     correlations: tuple[str, ...]
 
@@ -137,6 +139,29 @@ class Model:
             if pair is None:
                 return fits.unconstrained()[0]
             return fits.ordered([OrderPair(*map(tuple, pair))])[0][0]
+
+    def mixtures(
+        self,
+        kinds: Iterable[str] = ("unidimensional", "bidimensional", "non-monotonic"),
+        per_subject: bool = False,
+        random_seed: int = 0,
+        sampling: Sampling | None = None,
+        progress: Callable[[Progress], Any] | None = None,
+    ) -> MixtureComparison:
+        """Fit mixtures over the allowed order pairs (Eq. 12), and compare them by WAIC and LOO.
+
+        The unidimensional one has the monotonic pairs, the non-monotonic one the others, and the
+        bidimensional one all. With `per_subject`, each subject has their own weights and effects
+        (Eq. A4); otherwise all share them, whatever `effects` is.
+        """
+        from .analysis.mixtures import compare_mixtures
+        from .mixtures import KINDS, MIXTURE_SAMPLING
+
+        chosen = [kinds] if isinstance(kinds, str) else list(kinds)
+        for kind in chosen or [""]:
+            _check_choice("kinds", kind, tuple(KINDS))
+        seed, sampling = check_seed(random_seed), sampling or MIXTURE_SAMPLING
+        return compare_mixtures(self, chosen, bool(per_subject), seed, sampling, progress)
 
     def warm_up(self) -> None:
         """Compile the samplers now, so that `fit` starts at once on data of about this size."""

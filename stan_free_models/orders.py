@@ -156,6 +156,11 @@ def describe_order(order: Sequence[str], orders: Orders) -> str:
     return " < ".join(free if len(free) > 1 else order)
 
 
+def describe_pair(pair: OrderPair, orders: Orders, names: Sequence[str]) -> str:
+    parts = zip(names, pair, strict=True)
+    return "; ".join(f"{name}: {describe_order(order, orders)}" for name, order in parts)
+
+
 def count_text(count: int) -> str:
     """A number of orders, which can be astronomical."""
     return f"{count:,}" if count < 10**9 else f"{count:.1e}"

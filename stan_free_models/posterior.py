@@ -20,7 +20,7 @@ DIMENSIONS: dict[str, tuple[str, ...]] = {
     "condition_effect": ("condition", "measure"),
     "trial_correlation": ("condition",),
     **{f"{level}_correlation": () for level in LEVELS},
-    **{f"{level}_scale": ("measure",) for level in (*LEVELS, "noise")},
+    **{f"{level}_scale": ("measure",) for level in (*LEVELS, "noise", "gap")},
 }
 
 
@@ -29,8 +29,8 @@ class Posterior:
     """Draws by name, each of shape (chain, draw, *DIMENSIONS[name]).
 
     Effects and scales are in probits for a binary measure, and in the data's units for a
-    continuous one. A parameter that the model leaves out is absent, or constant if only a part
-    of it is left out.
+    continuous one; `gap_scale` is the SD of subjects' log gaps. A parameter that the model leaves
+    out is absent, or constant if only a part of it is left out.
     """
 
     conditions: tuple[str, ...]
@@ -49,6 +49,8 @@ class Posterior:
                 draws[scale] = sites[scale] * design.varies[level] * design.unit
                 if design.correlated[level]:
                     draws[correlation] = sites[correlation].astype(float)
+        if "gap_scale" in sites and design.varies["deviation"].any():
+            draws["gap_scale"] = sites["gap_scale"] * design.varies["deviation"].astype(float)
         if design.continuous.any():
             draws["noise_scale"] = sites["noise_scale"] ** design.continuous * design.unit
         return cls(design.data.conditions, design.data.names, design.kinds, draws)

@@ -11,12 +11,14 @@ import pandas as pd
 
 from .comparison.verdict import Verdict
 from .idata import to_arviz
-from .orders import OrderPair, Orders, describe_order
+from .orders import OrderPair, Orders, describe_pair
 from .posterior import Posterior
 from .sampling import Sampling
 
 if TYPE_CHECKING:
     from .model import Model
+
+STATISTICS = ("x", "y", "both", "x only", "y only", "neither")  # Of the predictive checks.
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ class Fit:
     """One NUTS fit: of an order pair, or unconstrained if `pair` is None.
 
     `max_pareto_k` and `high_pareto_k` (trials above 0.7) are None where trials were not left out.
-    `misses` says where the fit departs from the observed means.
+    `misses` says where the fit departs from the observed means. `checks` has the posterior
+    predictive checks, a row for each condition and `statistic`: the mean of "x" and of "y", and
+    the shares of paired trials that succeed on "both", "x only", "y only" and "neither". It is
+    None in an analysis saved in format 1.
     """
 
     pair: OrderPair | None
@@ -49,6 +54,7 @@ class Fit:
     misses: tuple[str, ...] = ()
     max_pareto_k: float | None = None
     high_pareto_k: int | None = None
+    checks: pd.DataFrame | None = None
 
     @cached_property
     def idata(self) -> Any:
@@ -57,8 +63,7 @@ class Fit:
     def label(self, orders: Orders) -> str:
         if self.pair is None:
             return "unconstrained"
-        parts = zip(self.posterior.names, self.pair, strict=True)
-        return "; ".join(f"{name}: {describe_order(order, orders)}" for name, order in parts)
+        return describe_pair(self.pair, orders, self.posterior.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +137,12 @@ class Result(Preview):
     @property
     def best(self) -> Fit:
         return self.fits[0]
+
+    @property
+    def every_fit(self) -> tuple[Fit, ...]:
+        """The unconstrained fit, the order pairs, and any fit without correlations."""
+        test = self.correlation_test
+        return (self.unconstrained, *self.fits, *([test.fit] if test else []))
 
     @property
     def idata(self) -> Any:  # type: ignore[override]

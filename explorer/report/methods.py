@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import stan_free_models as sfm
-from stan_free_models.comparison.evidence import FALSE_ALARMS
 from stan_free_models.comparison.rule import MONOTONIC_THRESHOLD
+from stan_free_models.comparison.threshold import FALSE_ALARMS
 
 REFERENCES = {
     "Davis-Stober et al., 2016": "Davis-Stober, C. P., Morey, R. D., Gretton, M., & Heathcote, A. "
@@ -31,7 +31,7 @@ _LEVELS = {"subject": "subject", "item": "item", "deviation": "subject-by-condit
 
 def methods(result: sfm.Result) -> list[str]:
     """Paragraphs. A parameter that the fit left out is not mentioned, nor is its prior."""
-    return [_model(result), _verdict(result.model), _order_pairs(result), _sampling(result)]
+    return [_model(result), _verdict(result), _order_pairs(result), _sampling(result)]
 
 
 def references(text: str) -> list[str]:
@@ -92,15 +92,16 @@ def _model(result: sfm.Result) -> str:
     return " ".join(sentences)
 
 
-def _verdict(model: sfm.Model) -> str:
-    orders = model.orders
+def _verdict(result: sfm.Result) -> str:
+    model, orders = result.model, result.model.orders
     return (
         f"The constraints on order ({describe_pins(orders, model.data.names, 'none')}) left "
         f"{orders.n_pairs:,} possible pair{'s' * (orders.n_pairs > 1)} of orders, "
         f"{orders.n_monotonic:,} of them monotonic. We called the trace "
         "non-monotonic if some pair of conditions crossed, one being higher on the first measure "
-        f"and lower on the second, with posterior probability above 1 − {FALSE_ALARMS}/m, where m "
-        "counts the pairs of conditions free to cross. We called it monotonic if the posterior "
+        "and lower on the second, with posterior probability above "
+        f"{sfm.probability_text(result.verdict.crossing_threshold)}, a threshold set to keep false "
+        f"alarms under {FALSE_ALARMS:.0%} for a monotonic truth. We called it monotonic if the posterior "
         f"probability of monotonicity, given the constraints, was above {MONOTONIC_THRESHOLD}. "
         "Otherwise the result was inconclusive, as it also was without convergence, within two "
         "Monte Carlo errors of a threshold, or if the data contradicted a constraint, showed only "
@@ -116,7 +117,14 @@ def _order_pairs(result: sfm.Result) -> str:
     count = len(result.table)
     which = "each possible pair" if count == model.orders.n_pairs else "the likeliest pairs"
     among = "" if count == model.orders.n_pairs else f" of each kind ({count} in all)"
-    effects = "shared by all subjects" if model.effects == "shared" else "for each subject"
+    effects = "shared by all subjects"
+    if model.effects == "subject":
+        effects = "for each subject"
+    elif "gap_scale" in result.best.posterior.draws:
+        effects = (
+            "for each subject (each gap was the group’s times a log-normal factor of mean 1, with "
+            "a Gamma({:g}, {:g}) prior on its log SD)".format(*priors.deviation_scale)
+        )
     fixed = "the first fixed at 0" if priors.fix_first_gap else "none fixed"
     if result.by_subject is None:
         compared = (

@@ -11,6 +11,7 @@ import pandas as pd
 import stan_free_models as sfm
 from explorer.report.spreadsheet import csv_text
 from stan_free_models.comparison.verdict import probability_text
+from stan_free_models.results import STATISTICS
 
 # A column's heading, and a format specification or a function for its cells.
 Wording = Mapping[str, tuple[str, str | Callable[[Any], str]]]
@@ -45,21 +46,30 @@ def tables(answer: sfm.Preview) -> dict[str, Table]:
     if isinstance(answer, sfm.Result):
         found["best_pair_parameters"] = _parameters(answer.best.posterior, "best order pair")
         found["diagnostics"] = _diagnostics(answer)
+        found["checks"] = _checks(answer)
     found["subjects"] = _subjects(answer)
     return {name: table for name, table in found.items() if not table.frame.empty}
 
 
 def named_fits(result: sfm.Result) -> dict[str, sfm.Fit]:
     """Pairs go by their number in the table of order pairs, since their orders can fill a line."""
-    fits = {"unconstrained": result.unconstrained}
-    fits |= {f"pair-{number}": fit for number, fit in enumerate(result.fits, start=1)}
-    if result.correlation_test:
-        fits["pair-1-no-correlations"] = result.correlation_test.fit
-    return fits
+    pairs = (f"pair-{number + 1}" for number in range(len(result.fits)))
+    names = ("unconstrained", *pairs, "pair-1-no-correlations")
+    return dict(zip(names, result.every_fit, strict=False))
+
+
+def fit_words(name: str) -> str:
+    return name.replace("-no-", ", no ").replace("-", " ")
+
+
+def statistic_words(names: tuple[str, str]) -> dict[str, str]:
+    """For the statistics of the predictive checks."""
+    x, y = names
+    return dict(zip(STATISTICS, (x, y, "both", f"{x} only", f"{y} only", "neither"), strict=True))
 
 
 def verdict_record(verdict: sfm.Verdict) -> dict[str, Any]:
-    numbers = ("p_crossing", "p_monotonic", "prior_monotonic", "bayes_factor")
+    numbers = ("p_crossing", "crossing_threshold", "p_monotonic", "prior_monotonic", "bayes_factor")
     names = ("conclusion", "pair", *numbers, "headline", "reasons")
     return {name: getattr(verdict, name) for name in names}
 
@@ -150,7 +160,7 @@ def _parameters(posterior: sfm.Posterior, fit: str) -> Table:
 
 def _diagnostics(result: sfm.Result) -> Table:
     wording: Wording = {
-        "fit": ("Fit", lambda name: name.replace("-no-", ", no ").replace("-", " ")),
+        "fit": ("Fit", fit_words),
         "converged": ("Converged", _yes_or_no),
         "r_hat": ("R-hat", ".3f"),
         "ess": ("ESS", ",.0f"),
@@ -161,6 +171,28 @@ def _diagnostics(result: sfm.Result) -> Table:
     note = "R-hat, bulk effective sample size and Pareto k are each fit’s worst."
     frame = result.diagnostics.set_axis(pd.Index(named_fits(result), name="fit")).reset_index()
     return Table("Diagnostics", note, frame, wording)
+
+
+def _checks(result: sfm.Result) -> Table:
+    wording: Wording = {
+        "fit": ("Fit", fit_words),
+        "statistic": ("Outcome", statistic_words(result.model.data.names).__getitem__),
+        "condition": ("Condition", ""),
+        "observed": ("Observed", _three_digits),
+        "expected": ("Expected", _three_digits),
+        "low": ("2.5%", _three_digits),
+        "high": ("97.5%", _three_digits),
+        "p_value": ("p", ".3f"),
+    }
+    note = (
+        "Each measure’s mean over trials, and the share of paired trials right on both, one or "
+        "neither, beside the range in studies that the fit simulates."
+    )
+    checks = {
+        name: fit.checks for name, fit in named_fits(result).items() if fit.checks is not None
+    }
+    frame = pd.concat(checks, names=["fit"]).reset_index(level=0) if checks else pd.DataFrame()
+    return Table("Posterior predictive checks", note, frame.reset_index(drop=True), wording)
 
 
 def _subjects(answer: sfm.Preview) -> Table:

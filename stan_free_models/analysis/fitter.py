@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +19,7 @@ from ..inference.approximation import Approximation, approximate
 from ..inference.compiled import prepare
 from ..inference.nuts import Run
 from ..inference.target import make_target
+from ..models.inputs import Effects
 from ..orders import OrderPair
 from ..results import Fit, Preview
 from ..sampling import Sampling
@@ -45,19 +47,22 @@ class Fitter:
 
     def run(self, pair: OrderPair | None, correlated: bool = True) -> Run:
         """The fit of an order pair, or the unconstrained one, ready to start."""
-        model = self.model
-        approximation = self._approximation(pair is None or model.effects == "subject", correlated)
-        if pair is None:
-            # The verdict rests on this fit's tails, so it gets more draws than the others.
-            draws = min(2 * self.sampling.min_draws, self.sampling.max_draws)
-            rng = self.rng(0)
-            return Run(
-                make_target(approximation, "free", None, rng),
-                replace(self.sampling, min_draws=draws),
-                rng,
-            )
-        rng = self.rng(*(model.data.conditions.index(label) for order in pair for label in order))
-        return Run(make_target(approximation, model.effects, pair, rng), self.sampling, rng)
+        if pair is not None:
+            return self.ordered_run([pair], self.model.effects, correlated)
+        # The verdict rests on this fit's tails, so it gets more draws than the others.
+        draws = min(2 * self.sampling.min_draws, self.sampling.max_draws)
+        rng = self.rng(0)
+        target = make_target(self._approximation(True, correlated), "free", (), rng)
+        return Run(target, replace(self.sampling, min_draws=draws), rng)
+
+    def ordered_run(
+        self, pairs: Sequence[OrderPair], effects: Effects, correlated: bool = True
+    ) -> Run:
+        """The fit of one order pair, or of a mixture of several."""
+        conditions = self.model.data.conditions
+        rng = self.rng(*(conditions.index(label) for pair in pairs for label in chain(*pair)))
+        approximation = self._approximation(effects != "shared", correlated)
+        return Run(make_target(approximation, effects, pairs, rng), self.sampling, rng)
 
     def compile(self) -> None:
         """Both kinds of fit, in turn to save memory. Every order pair uses the same code."""

@@ -17,6 +17,8 @@ from .schedule import Tracker
 if TYPE_CHECKING:
     from ..model import Model
 
+_FEW_TRIALS = 0.001  # So few with a high Pareto k cannot move a total by much.
+
 
 def fit(
     model: Model, random_seed: int, sampling: Sampling, progress: Callable[[Progress], Any] | None
@@ -95,7 +97,7 @@ def _warnings(ordered: tuple[Fit, ...], checks: list[Diagnostics], n_trials: int
             f"{max(check.r_hat for check in failed):.3f}, ESS down to "
             f"{min(check.ess for check in failed):.0f}). Allow more draws before relying on them."
         )
-    if high := max(fit.high_pareto_k or 0 for fit in ordered):
+    if (high := max(fit.high_pareto_k or 0 for fit in ordered)) > _FEW_TRIALS * n_trials:
         yield (
             f"Pareto k is above 0.7 for {high:,} of {n_trials:,} trials in the worst fit, so LOO "
             "is less reliable there. The verdict does not use it."

@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
 
-from ..comparison.predictive import Pointwise, difference, pseudo_bma_plus
+from ..comparison.predictive import SCORE_COLUMNS, Pointwise, pseudo_bma_plus, score_table
 from ..results import Fit, Preview
-
-_ELPD_COLUMNS = ["elpd_waic", "elpd_loo", "elpd_diff", "se_diff", "mcse_elpd"]
 
 
 class OrderTable(NamedTuple):
@@ -22,7 +20,7 @@ class OrderTable(NamedTuple):
 
 def by_order_posterior(preview: Preview, fits: list[Fit]) -> OrderTable:
     table = preview.table.assign(
-        **dict.fromkeys(_ELPD_COLUMNS, np.nan),
+        **dict.fromkeys(SCORE_COLUMNS, np.nan),
         weight=preview.table["probability"],
         converged=[fit.diagnostics.converged for fit in fits],
     )
@@ -39,23 +37,13 @@ def by_prediction(
 ) -> OrderTable:
     """`scored` follows the rows of the preview's table."""
     design = preview.model.design
-    fits = sorted(scored, key=lambda fit: -design.count @ scored[fit].waic)
-    scores, ranking = [scored[fit] for fit in fits], [list(scored).index(fit) for fit in fits]
-    rows = [
-        (
-            design.count @ score.waic,
-            design.count @ score.loo,
-            *difference(scores[0].waic, score.waic, design.count),
-            score.mcse,
-        )
-        for score in scores
-    ]
-    loo = np.column_stack([score.loo for score in scores])
+    totals = score_table(dict(enumerate(scored.values())), design.count)
+    fits = [list(scored)[row] for row in totals.index]
+    loo = np.column_stack([scored[fit].loo for fit in fits])
     weights, log_weights = pseudo_bma_plus(loo, design.count, design.subject, rng)
     table = (
-        preview.table.iloc[ranking]
+        preview.table.join(totals, how="right")
         .reset_index(drop=True)
-        .join(pd.DataFrame(rows, columns=_ELPD_COLUMNS))
         .assign(weight=weights, converged=[fit.diagnostics.converged for fit in fits])
     )
     subjects = pd.Index(design.data.subjects, name="subject")

@@ -62,7 +62,7 @@ def complete(
         answers = iter(run_requests(first.target.variant, requests, pool))
         shares = [list(islice(answers, len(run.requests))) for run in active.values()]
         list(pool.map(deliver, active, shares))
-        if first.target.pair is None and first.n_draws:
+        if not first.target.pairs and first.n_draws:
             tracker.posterior = first.posterior()
         tracker.finished += len(active.keys() & finished.keys())
         active = {index: run for index, run in active.items() if index not in finished}

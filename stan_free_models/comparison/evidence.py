@@ -10,8 +10,9 @@ from ..design import Design
 from ..orders import Orders
 from .order_posterior import ENOUGH_DRAWS, SMALLEST_PROBABILITY
 from .smooth import SmoothPosterior
+from .threshold import crossing_threshold
 
-FALSE_ALARMS = 0.025  # For one direction of one pair; shared out among the pairs.
+_DOUBT = 0.025  # Left in a claim that is "clear"; shared out among the pairs it could be made of.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,7 @@ class Evidence:
 
     @cached_property
     def crossing_threshold(self) -> float:
-        free_pairs = (self.orders.can_cross | self.orders.can_cross.T).sum() // 2
-        return 1 - FALSE_ALARMS / max(free_pairs, 1)
+        return crossing_threshold(self.smooth, self.can_cross)
 
     @cached_property
     def crossing(self) -> tuple[tuple[str, str] | None, float]:
@@ -65,7 +65,7 @@ class Evidence:
         against = (
             self.smooth.higher() * self.orders.below * self.design.can_show_lower.swapaxes(1, 2)
         )
-        if against.max() <= 1 - FALSE_ALARMS / max(self.orders.below.sum(), 1):
+        if against.max() <= 1 - _DOUBT / max(self.orders.below.sum(), 1):
             return None
         measure, low, high = np.unravel_index(against.argmax(), against.shape)
         return (
@@ -82,7 +82,7 @@ class Evidence:
         n_pairs = len(x) * (len(x) - 1) / 2
         lower = self.design.can_show_lower
         rising = (self.smooth.higher_on_x_and(1) * (lower[0] & lower[1]).T).max()
-        return bool(np.cov(x, y)[0, 1] < 0 and rising <= 1 - FALSE_ALARMS / n_pairs)
+        return bool(np.cov(x, y)[0, 1] < 0 and rising <= 1 - _DOUBT / n_pairs)
 
     def passes(
         self, probability: float, threshold: float, counted_share: float | None

@@ -5,12 +5,15 @@ no WAIC, and smooths one trial at a time; here a block of trials goes at once.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_softmax, logsumexp, softmax
 
+SCORE_COLUMNS = ["elpd_waic", "elpd_loo", "elpd_diff", "se_diff", "mcse_elpd"]
 _BOOTSTRAPS = 1000
 _BOOTSTRAP_ROWS = 2048
 
@@ -91,6 +94,17 @@ def difference(first: np.ndarray, second: np.ndarray, count: np.ndarray) -> tupl
     gaps = first - second
     total = count @ gaps
     return float(total), math.sqrt(count @ (gaps - total / count.sum()) ** 2)
+
+
+def score_table(scores: Mapping[Any, Pointwise], count: np.ndarray) -> pd.DataFrame:
+    """A row for each fit, best first by WAIC."""
+    ranked = sorted(scores, key=lambda name: -count @ scores[name].waic)
+    best = scores[ranked[0]].waic
+    rows = [
+        (count @ score.waic, count @ score.loo, *difference(best, score.waic, count), score.mcse)
+        for score in map(scores.__getitem__, ranked)
+    ]
+    return pd.DataFrame(rows, ranked, SCORE_COLUMNS)
 
 
 def pseudo_bma_plus(

@@ -6,6 +6,7 @@ import numpy as np
 
 from .evidence import Evidence
 from .order_posterior import SMALLEST_PROBABILITY, OrderPosterior
+from .threshold import FALSE_ALARMS
 from .traces import separate_traces
 from .verdict import Conclusion, Verdict, bayes_factor_text, probability_text
 
@@ -28,7 +29,8 @@ def verdict(evidence: Evidence, posterior: OrderPosterior, converged: bool) -> V
         figures.append(
             f"The likeliest crossing has {pair[0]} above {pair[1]} on {x} but below it on {y}, "
             f"with probability {probability_text(p_crossing)}. A crossing counts when that passes "
-            f"{probability_text(evidence.crossing_threshold)}."
+            f"{probability_text(evidence.crossing_threshold)}, which keeps false alarms under "
+            f"{FALSE_ALARMS:.0%} in studies like this one."
         )
     if orders.n_monotonic and orders.n_non_monotonic and decision.figures_apply:
         log_factor = posterior.log_odds - np.log(orders.n_monotonic / orders.n_non_monotonic)
@@ -48,6 +50,7 @@ def verdict(evidence: Evidence, posterior: OrderPosterior, converged: bool) -> V
         posterior.p_monotonic,
         prior,
         bayes_factor,
+        evidence.crossing_threshold,
     )
 
 

@@ -16,6 +16,8 @@ class Verdict:
     pair, p_crossing
         The likeliest crossing, in which `pair[0]` is higher on x and lower on y than `pair[1]`,
         and its posterior probability. None and 0 if the constraints let no pair cross.
+    crossing_threshold
+        What `p_crossing` had to pass. It is higher where more pairs are nearly tied.
     p_monotonic, prior_monotonic
         The probability of a monotonic trace given the constraints, after and before the data.
     bayes_factor
@@ -32,6 +34,7 @@ class Verdict:
     p_monotonic: float
     prior_monotonic: float
     bayes_factor: float
+    crossing_threshold: float
 
     def __str__(self) -> str:
         return " ".join((self.headline, *self.reasons))

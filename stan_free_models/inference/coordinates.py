@@ -16,9 +16,14 @@ from numpyro.handlers import substitute, trace
 from numpyro.infer.util import log_density
 
 from ..algebra import Array, Message, RandomEffect, Vec
-from ..models.condition_effects import heights
+from ..models.condition_effects import gap_spread, heights, log_weights_from, subject_log_gaps
 from ..models.inputs import Inputs, Variant
-from ..models.state_trace import level_root, mean_over_subjects, state_trace_model
+from ..models.state_trace import (
+    level_root,
+    mean_over_components,
+    mean_over_subjects,
+    state_trace_model,
+)
 from .hyperparameters import log_lkj
 from .linear_model import sum_conditions
 
@@ -34,7 +39,9 @@ class Guide(NamedTuple):
     effects: Array  # Where the messages were taken.
     cell_response: Array
     item_response: Array
-    gap_unit: Array  # (measure, 1, gap)
+    gap_unit: Array  # ([component,] measure, 1, gap)
+    gap_precision: Array  # (measure, subject, gap): what each subject's own trials say of a gap,
+    gap_estimate: Array  # as a normal likelihood.
 
 
 def overall_shapes(variant: Variant) -> Shapes:
@@ -46,7 +53,8 @@ def overall_shapes(variant: Variant) -> Shapes:
             "deviation_scale": (2,),
             "deviation_correlation": (),
         },
-        "shared": {"level": (2, 1, 1), "gaps": (2, 1, conditions - 1)},
+        "shared": {"level": (2, 1, 1), **_order_shapes(variant)},
+        "pooled": {"level": (2, 1, 1), **_order_shapes(variant), "gap_scale": (2,)},
         "subject": {"level": (2, 1, 1)},
     }
     shapes = effects[variant.effects] | {"trial_correlation": (conditions,)}
@@ -61,10 +69,16 @@ def local_shapes(variant: Variant) -> Shapes:
     shapes: dict[str, Shapes] = {
         "free": {"deviation_noise": (2, subjects, conditions)},
         "shared": {},
-        "subject": {"gaps": (2, subjects, conditions - 1)},
+        "pooled": {"gap_noise": (2, subjects, conditions - 1)},
+        "subject": _order_shapes(variant),
     }
     noise = {"subject_noise": (2, subjects, 1), "item_noise": (2, variant.n_items)}
     return shapes[variant.effects] | noise
+
+
+def _order_shapes(variant: Variant) -> Shapes:
+    weights = {"weight_contrasts": variant.contrast_shape} if variant.is_mixture else {}
+    return {"gaps": variant.gap_shape, **weights}
 
 
 def potential_energy(variant: Variant, inputs: Inputs, guide: Guide, position: Array) -> jax.Array:
@@ -111,7 +125,19 @@ def to_sites(
         gaps = positive(parts["gaps"], guide.gap_unit)
         sites["log_gaps"] = jnp.log(gaps)
         log_jacobian.append(-sites["log_gaps"])
+        if variant.effects == "pooled":
+            spread = gap_spread(sites["gap_scale"], inputs)
+            # To first order, a subject's gap is the group's plus `reach` times a standard normal.
+            reach = gaps * spread
+            sd = jax.lax.rsqrt(1 + guide.gap_precision * reach**2)
+            pull = guide.gap_precision * reach * (guide.gap_estimate - gaps)
+            sites["gap_standard"] = sd * (sd * pull + parts["gap_noise"])
+            log_jacobian.append(jnp.log(sd))
+            gaps = jnp.exp(subject_log_gaps(sites["log_gaps"], spread, sites["gap_standard"]))
         above = heights(gaps, inputs.ranks)
+        if variant.is_mixture:
+            sites["weight_contrasts"] = parts["weight_contrasts"]
+            above = mean_over_components(above, log_weights_from(parts["weight_contrasts"]))
         # The data fix the mean of the conditions, not the lowest, whatever the gaps are.
         sites["lowest"] = parts["level"] - mean_over_subjects(above, inputs).mean(1)[:, None, None]
         effects = sites["lowest"] + above

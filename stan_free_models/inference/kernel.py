@@ -13,7 +13,7 @@ from .coordinates import Guide, model_values, potential_energy
 
 MAX_DRAWS = 50
 MAX_TREE_DEPTH = 9
-LATENT_SITES = ("cell_effect", "item_effect")
+LATENT_SITES = ("cell_effect", "item_effect", "log_weight", "component_weight", "component_effect")
 
 
 class Metric(NamedTuple):

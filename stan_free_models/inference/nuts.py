@@ -17,12 +17,14 @@ from .target import Target
 
 # Draws a chain, and whether the metric is tuned after them. The step size always is.
 _WARM_UP = [(3, 0), (5, 0), (7, 0), (25, 1), (5, 0), (35, 1), (8, 0), (12, 0)]
-_WARM_UP_DRAWS = sum(draws for draws, _ in _WARM_UP)
+# The approximation knows nothing of a mixture's weights, so those take longer to learn.
+_MIXTURE_WARM_UP = [*_WARM_UP[:-2], (10, 0), (50, 1), (10, 0), (20, 0)]
 # Divergences start the fit again at the next, more careful, acceptance rate.
 _ACCEPTANCE_RATES = (0.77, 0.93, 0.98)
 _MAX_DIVERGENT_SHARE = 0.005
 # In a well-whitened posterior a longer path only mirrors the last draw, at twice the cost.
 _FIRST_PATH = 2.1
+_MIXTURE_PATH = 5.0
 _SLOW_MIXING = 0.15  # Effective draws a draw, below which longer paths are allowed.
 _STATS = ("diverging", "energy", "n_steps")
 
@@ -42,12 +44,15 @@ class Run:
         local = target.local_scale * rng.standard_normal((sampling.chains, len(target.local_scale)))
         self._positions = np.hstack([starts[: sampling.chains], local])
         self._metric = Metric(np.linalg.cholesky(np.cov(starts.T)), target.local_scale)
-        self._step_size, self._path = 0.3, _FIRST_PATH
+        self._mixture = target.variant.is_mixture
+        self._stages = _MIXTURE_WARM_UP if self._mixture else _WARM_UP
+        self._warm_up_draws = sum(draws for draws, _ in self._stages)
+        self._step_size, self._path = 0.3, _MIXTURE_PATH if self._mixture else _FIRST_PATH
         self._kept: list[dict[str, np.ndarray]] = []
         self.diagnostics: Diagnostics | None = None
         # Transitions a chain, for progress. Most fits need about twice the least allowed.
         self.done = 0
-        self.expected = _WARM_UP_DRAWS + min(2 * sampling.min_draws, sampling.max_draws)
+        self.expected = self._warm_up_draws + min(2 * sampling.min_draws, sampling.max_draws)
         self._steps = self._sample()
         self.requests = next(self._steps)
 
@@ -64,17 +69,17 @@ class Run:
 
     def posterior(self) -> Posterior:
         names = self._kept[0].keys() & DIMENSIONS.keys()
-        return Posterior.from_model_scale(self.target.design, {n: self._all(n) for n in names})
+        return Posterior.from_model_scale(self.target.design, {n: self.site(n) for n in names})
 
     def sample_stats(self) -> dict[str, np.ndarray]:
-        return {name: self._all(name) for name in _STATS}
+        return {name: self.site(name) for name in _STATS}
 
     def latent(self, name: str, most: int) -> np.ndarray:
         """At most `most` evenly spaced draws of a site, shape (chain, draw, ...)."""
         per_chain = min(self.n_draws, most // self._sampling.chains)
-        return self._all(name)[:, np.linspace(0, self.n_draws - 1, per_chain).round().astype(int)]
+        return self.site(name)[:, np.linspace(0, self.n_draws - 1, per_chain).round().astype(int)]
 
-    def _all(self, name: str) -> np.ndarray:
+    def site(self, name: str) -> np.ndarray:
         return np.concatenate([chunk[name] for chunk in self._kept], axis=1)
 
     def _sample(self) -> Steps:
@@ -88,7 +93,7 @@ class Run:
                 if found.converged:
                     return
                 if self._diverges(found.divergences) and acceptance != _ACCEPTANCE_RATES[-1]:
-                    self.expected = self.done + _WARM_UP_DRAWS + goal
+                    self.expected = self.done + self._warm_up_draws + goal
                     break
                 if goal == self._sampling.max_draws:
                     return
@@ -98,12 +103,13 @@ class Run:
                 goal = min(math.ceil(goal * shortfall), self._sampling.max_draws)
 
     def _warm_up(self, acceptance: float) -> Steps:
-        for size, tune_metric in _WARM_UP:
+        for size, tune_metric in self._stages:
             draws = yield from self._advance(size)
             if tune_metric:
-                flat = (
-                    rows.reshape(-1, rows.shape[-1]) for rows in (draws.position, draws.gradient)
-                )
+                positions = draws.position
+                if self._mixture:  # The distance between modes says nothing of their shape.
+                    positions = positions - positions.mean(axis=1, keepdims=True)
+                flat = (rows.reshape(-1, rows.shape[-1]) for rows in (positions, draws.gradient))
                 self._metric = tuned_metric(self._metric, *flat)
             self._step_size = tuned_step_size(self._step_size, draws.acceptance.mean(), acceptance)
 
@@ -145,9 +151,12 @@ class Run:
         return divergences > _MAX_DIVERGENT_SHARE * self.n_draws * self._sampling.chains
 
     def _diagnose(self) -> Diagnostics:
-        r_hats, sizes = r_hat_and_ess(self.posterior())
+        scalars = list(self.posterior().scalars().values())
+        if self._mixture:
+            scalars += list(np.moveaxis(self.site("component_weight"), -1, 0))
+        r_hats, sizes = r_hat_and_ess(scalars)
         r_hat, ess = np.nan_to_num(r_hats.max(), nan=np.inf), np.nan_to_num(sizes.min(), nan=1)
-        divergences = int(self._all("diverging").sum())
+        divergences = int(self.site("diverging").sum())
         return Diagnostics(
             converged=bool(
                 r_hat <= self._sampling.max_r_hat

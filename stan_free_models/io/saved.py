@@ -1,7 +1,7 @@
 """An analysis as one file, which reopens with no refit and without JAX.
 
 Files must open in every later release. To change what is stored, add a format module beside
-`saved_v1`, write with it, and keep the old one's `read` and its sample in the tests.
+`saved_v2`, write with it, and keep the old one's `read` and its sample in the tests.
 """
 
 from __future__ import annotations
@@ -16,13 +16,13 @@ from typing import IO, NamedTuple
 from ..errors import InputError
 from ..orders import Orders
 from ..results import Result
-from . import saved_v1
+from . import saved_v1, saved_v2
 from .atomic import write_atomically
 from .saved_archive import DOCUMENT, Unpacked, pack
 
 FORMAT = "state-trace-explorer analysis"
-VERSION = 1
-_READERS = {1: saved_v1.read}
+VERSION = 2
+_READERS = {1: saved_v1.read, 2: saved_v2.read}
 File = str | os.PathLike[str] | IO[bytes]
 
 
@@ -40,7 +40,7 @@ def save(result: Result, path: File, tried: Sequence[Orders] = ()) -> None:
     if not isinstance(result, Result):
         raise InputError("Only a full fit can be saved. Give the result of model.fit().")
     header = {"format": FORMAT, "version": VERSION, "written_by": version("state-trace-explorer")}
-    content = pack(header | saved_v1.write(result, tried))
+    content = pack(header | saved_v2.write(result, tried))
     if not isinstance(path, str | os.PathLike):
         path.write(content)
         return

@@ -119,7 +119,9 @@ def read(saved: Json, array: Arrays) -> tuple[Result, tuple[Orders, ...]]:
         Priors(**_in(saved["priors"], _PRIORS)),
     )
     table = pd.DataFrame([_in(row, _ROW) for row in saved["table"]])
-    verdict = Verdict(**_in(saved["verdict"], _VERDICT))
+    # This format has no threshold, since its rule depended on the constraints alone.
+    threshold = 1 - 0.025 / max(int((orders.can_cross | orders.can_cross.T).sum()) // 2, 1)
+    verdict = Verdict(**_in(saved["verdict"], _VERDICT), crossing_threshold=threshold)
     unconstrained = _read_fit(saved["unconstrained"], array, data)
     fits = tuple(_read_fit(fit, array, data) for fit in saved["fits"])
     pairs = list(zip(table["x_order"], table["y_order"], strict=True))
@@ -156,29 +158,27 @@ def _write_data(data: Data) -> Json:
     return {
         **_out(data, _DATA),
         "simulation": data.simulation and _out(data.simulation, _SIMULATION),
-        "observations": _write_columns(data.table),
-        "dropped": _write_columns(data.dropped.astype({"row": int, "reason": "category"})),
-        "factors": None
-        if data.factors is None
-        else _write_columns(data.factors.astype("category")),
+        "observations": write_columns(data.table),
+        "dropped": write_columns(data.dropped.astype({"row": int, "reason": "category"})),
+        "factors": None if data.factors is None else write_columns(data.factors.astype("category")),
     }
 
 
 def _read_data(saved: Json, array: Arrays) -> Data:
-    table, factors = _read_columns(saved["observations"], array), None
+    table, factors = read_columns(saved["observations"], array), None
     if saved["factors"] is not None:
         conditions = pd.Index(table["condition"].cat.categories, name="condition")
-        factors = _read_columns(saved["factors"], array).astype(str).set_axis(conditions)
+        factors = read_columns(saved["factors"], array).astype(str).set_axis(conditions)
     return Data(
         table,
         factors=factors,
-        dropped=_read_columns(saved["dropped"], array).astype({"row": int, "reason": str}),
+        dropped=read_columns(saved["dropped"], array).astype({"row": int, "reason": str}),
         simulation=saved["simulation"] and Simulation(**_in(saved["simulation"], _SIMULATION)),
         **_in(saved, _DATA),
     )
 
 
-def _write_columns(table: pd.DataFrame) -> Json:
+def write_columns(table: pd.DataFrame) -> Json:
     return {
         str(name): {"labels": _texts(column.cat.categories), "values": column.cat.codes.to_numpy()}
         if isinstance(column.dtype, pd.CategoricalDtype)
@@ -187,7 +187,7 @@ def _write_columns(table: pd.DataFrame) -> Json:
     }
 
 
-def _read_columns(saved: Json, array: Arrays) -> pd.DataFrame:
+def read_columns(saved: Json, array: Arrays) -> pd.DataFrame:
     columns: Json = {}
     for name, column in saved.items():
         columns[name] = array(column["values"])

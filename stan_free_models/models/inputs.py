@@ -13,7 +13,7 @@ from ..families.trial import Outcomes
 from ..orders import OrderPair
 from ..priors import Priors
 
-Effects = Literal["free", "shared", "subject"]
+Effects = Literal["free", "shared", "subject", "pooled"]
 BLOCK = 4
 
 
@@ -26,9 +26,10 @@ class Variant(NamedTuple):
     n_subjects: int
     n_conditions: int
     n_items: int
+    n_components: int = 1
 
     @classmethod
-    def of(cls, design: Design, effects: Effects) -> "Variant":
+    def of(cls, design: Design, effects: Effects, n_components: int = 1) -> "Variant":
         return cls(
             effects,
             design.kinds,
@@ -36,7 +37,27 @@ class Variant(NamedTuple):
             n_subjects=_round_up(max(design.shape[0], 16), sizes_per_doubling=2),
             n_conditions=design.shape[1],
             n_items=_round_up(max(design.n_items, 32), sizes_per_doubling=2),
+            n_components=n_components,
         )
+
+    @property
+    def is_mixture(self) -> bool:
+        return self.n_components > 1
+
+    @property
+    def gap_shape(self) -> tuple[int, ...]:
+        """Of the gaps that have the priors of Eqs. 10 and 11."""
+        components = (self.n_components,) * self.is_mixture
+        return (*components, 2, self._n_groups, self.n_conditions - 1)
+
+    @property
+    def contrast_shape(self) -> tuple[int, int]:
+        """Of a mixture's free logits."""
+        return self._n_groups, self.n_components - 1
+
+    @property
+    def _n_groups(self) -> int:
+        return self.n_subjects if self.effects == "subject" else 1
 
 
 class Inputs(NamedTuple):
@@ -52,7 +73,7 @@ class Inputs(NamedTuple):
     subject_share: Array  # 1 / n for each real subject, 0 for padding.
     switches: dict[str, Array]  # 1 where a scale or correlation is estimated, 0 where left out.
     priors: dict[str, Array]
-    ranks: Array  # (measure, condition): each condition's position, 0 being lowest.
+    ranks: Array  # ([component,] measure, condition): each one's position, 0 being lowest.
 
 
 def model_inputs(design: Design, variant: Variant, priors: Priors) -> Inputs:

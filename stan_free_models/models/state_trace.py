@@ -1,6 +1,7 @@
 """The hierarchical bivariate model of Sadil, Cowell & Huber (2019), in NumPyro."""
 
 from collections.abc import Mapping
+from functools import reduce
 
 import jax
 import jax.numpy as jnp
@@ -11,14 +12,19 @@ import numpyro.distributions as dist
 from ..algebra import Mat, Vec
 from ..families.jax_kernel import trial_log_p
 from ..families.trial import log_likelihood
-from .condition_effects import condition_effects
+from .condition_effects import condition_effects, mixture_log_weights
 from .inputs import BLOCK, Inputs, Variant
 
 
 def state_trace_model(variant: Variant, inputs: Inputs) -> None:
-    """Eqs. 5 to 7. The unconstrained variant adds subject-by-condition deviations."""
-    effects = condition_effects(variant, inputs)
-    numpyro.deterministic("condition_effect", mean_over_subjects(effects, inputs).T)
+    """Eqs. 5 to 7, 12 and A4. The unconstrained variant adds subject-by-condition deviations."""
+    effects = expected = condition_effects(variant, inputs)
+    if variant.is_mixture:
+        log_weights = mixture_log_weights(variant, inputs)
+        expected = mean_over_components(effects, log_weights)
+        _record_components(variant, inputs, effects, log_weights)
+        effects = effects.swapaxes(0, 1)
+    numpyro.deterministic("condition_effect", mean_over_subjects(expected, inputs).T)
     cells = Vec(*effects) + _random_effects("subject", (variant.n_subjects, 1), inputs)
     if variant.effects == "free":
         cells += _random_effects("deviation", cells.x.shape, inputs)
@@ -35,20 +41,48 @@ def state_trace_model(variant: Variant, inputs: Inputs) -> None:
     )
 
     def by_block(values: jax.Array) -> jax.Array:
-        blocks = _look_up(jnp.broadcast_to(values, cells.x.shape).ravel(), inputs.cell)
+        by_cell = jnp.broadcast_to(values, (variant.n_subjects, variant.n_conditions))
+        blocks = _look_up(by_cell.ravel(), inputs.cell)
         # Broadcasting would make the gradient a reduction, which XLA does not vectorise.
         return jnp.matmul(jnp.ones((BLOCK, 1)), blocks[None], precision="highest")
 
-    mean = cells.map(by_block) + items.map(lambda values: _look_up(values, inputs.item))
-    log_p = log_likelihood(variant.kinds, inputs.outcomes, mean, noise, by_block(rho), trial_log_p)
+    by_item, rho_by_block = items.map(lambda values: _look_up(values, inputs.item)), by_block(rho)
+
+    def log_p_given(cells: Vec) -> jax.Array:
+        mean = cells.map(by_block) + by_item
+        return log_likelihood(
+            variant.kinds, inputs.outcomes, mean, noise, rho_by_block, trial_log_p
+        )
+
+    if variant.is_mixture:
+        terms = [
+            log_p_given(Vec(x, y)) + by_block(log_weight[:, None])
+            for x, y, log_weight in zip(*cells, log_weights, strict=True)
+        ]
+        log_p = reduce(jnp.logaddexp, terms)
+    else:
+        log_p = log_p_given(cells)
     numpyro.factor("outcomes", jnp.vdot(inputs.weight, log_p))
 
 
-def mean_over_subjects(effects: jax.Array, inputs: Inputs) -> jax.Array:
-    """(measure, condition) from the result of `condition_effects`."""
-    if effects.shape[1] == 1:
-        return effects[:, 0]
-    return (effects * inputs.subject_share[:, None]).sum(axis=1)
+def mean_over_subjects(values: jax.Array, inputs: Inputs) -> jax.Array:
+    """From shape (..., group, n) to (..., n), where the group is everyone or one subject."""
+    if values.shape[-2] == 1:
+        return values[..., 0, :]
+    return (values * inputs.subject_share[:, None]).sum(axis=-2)
+
+
+def mean_over_components(effects: jax.Array, log_weights: jax.Array) -> jax.Array:
+    return (effects * jnp.exp(log_weights)[:, None, :, None]).sum(axis=0)
+
+
+def _record_components(
+    variant: Variant, inputs: Inputs, effects: jax.Array, log_weights: jax.Array
+) -> None:
+    shape = (variant.n_components, variant.n_subjects)
+    numpyro.deterministic("log_weight", jnp.broadcast_to(log_weights, shape))
+    numpyro.deterministic("component_weight", mean_over_subjects(jnp.exp(log_weights).T, inputs))
+    numpyro.deterministic("component_effect", mean_over_subjects(effects, inputs).swapaxes(1, 2))
 
 
 def level_root(
