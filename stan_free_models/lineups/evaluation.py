@@ -95,7 +95,7 @@ def evaluate(
         return Evaluation(counts, targets, None, {}, estimate, basis)
 
     def test(chosen: tuple[int, ...]) -> LineupTest:
-        hits, misses = _hits(counts, chosen), int(nulls.sum())
+        hits, misses = whole_hits(counts, chosen), int(nulls.sum())
         panels = len(nulls) + len(chosen)
         return cautious_test(hits, hits + misses, panels, alpha or estimate, len(chosen), level)
 
@@ -137,6 +137,6 @@ def null_picks(counts: np.ndarray, targets: tuple[int, ...]) -> np.ndarray:
     return whole.astype(int)
 
 
-def _hits(counts: np.ndarray, targets: tuple[int, ...]) -> int:
+def whole_hits(counts: np.ndarray, targets: tuple[int, ...]) -> int:
     """Rounded down, so that shared picks never flatter a target."""
     return math.floor(counts[np.array(targets) - 1].sum() + _SLACK)

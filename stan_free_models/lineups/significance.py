@@ -15,8 +15,6 @@ from .checks import MAX_PICKS, broadcast, threshold, whole_numbers
 from .distribution import DEFAULT_ALPHA, ROUNDING, check_design, masses, plain, tail, upper_tails
 from .wording import describe_alpha, describe_p
 
-# The part of any level that is spent on the chance that alpha lies outside its interval.
-INTERVAL_SHARE = 0.02
 _SEARCHED = np.concatenate([np.arange(-40, LOG_ALPHAS[0]), LOG_ALPHAS[::2]])
 
 
@@ -169,23 +167,21 @@ class LineupTest:
 def _uncertain_p(
     estimate: AlphaEstimate, hits: int, evaluations: int, panels: int, targets: int
 ) -> float:
-    """The least level L at which every alpha in the 1 - 0.02 L interval gives p < 0.98 L.
+    """The least level L at which every alpha in the 1 - L interval gives p < L.
 
-    A null lineup passes only if the true alpha gives so small a p-value, or lies outside that
-    interval, and those chances add up to L. This is Berger and Boos's bound, with an interval
-    that widens as the level falls, so that no floor is put under the p-value.
+    So p < 0.05 means that the whole 95% interval agrees. A null lineup passes only if the true
+    alpha gives so small a p-value or lies outside the interval, which bounds the rate by 2 L
+    (as in Berger and Boos's test); `rejection_rates` shows that it stays below L itself.
     """
     points = np.sort(np.append(_SEARCHED, min(math.log(estimate.alpha), _SEARCHED[-1])))
     # The peak is a corner where the two curves cross, so close in on it from a grid.
     for _ in range(5):
         known = tail(hits, check_design(evaluations, panels, np.exp(points), targets))
-        bounds = np.minimum(
-            known / (1 - INTERVAL_SHARE), estimate.plausibility(points) / INTERVAL_SHARE
-        )
+        bounds = np.minimum(known, estimate.plausibility(points))
         peak = int(np.argmax(bounds))
         before, at, after = points[np.clip([peak - 1, peak, peak + 1], 0, len(points) - 1)]
         points = np.append(np.linspace(before, at, 7)[:-1], np.linspace(at, after, 7))
-    return min(float(bounds[peak]), 1.0)
+    return float(bounds[peak])
 
 
 def _uncertain_needed(estimate: AlphaEstimate, bar: float, evaluations: int, *design: int) -> float:
