@@ -22,6 +22,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--random-seed", "--seed", type=int, default=0, metavar="N", help="(default: 0)"
     )
+    add_model(parser)
+    add_fields(parser.add_argument_group("sampling"), sfm.Sampling)
+    add_exports(parser)
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add_orders(parser)
 
@@ -47,8 +53,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--priors", choices=("default", "paper"), help="the set that the options below change"
     )
     add_fields(group, sfm.Priors)
-    add_fields(parser.add_argument_group("sampling"), sfm.Sampling)
-    add_exports(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -58,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise sfm.InputError(f"{flag(name)} needs a full fit. Leave it or --preview out.")
     inputs = input_files(arguments)
     check_exports(arguments, inputs)
-    model = _model(arguments)
+    model = read_model(arguments)
     with exit_at_once_on_interrupt(), progress_line() as progress:
         if arguments.preview:
             answer = model.preview(arguments.random_seed)
@@ -72,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
         print_answer(answer, arguments.json)
 
 
-def _model(arguments: argparse.Namespace) -> sfm.Model:
+def read_model(arguments: argparse.Namespace) -> sfm.Model:
     data = read_source(arguments)
     preset = (sfm.Model.paper if arguments.paper else sfm.Model)(data, read_orders(arguments, data))
     priors = {None: preset.priors, "default": sfm.Priors(), "paper": sfm.Priors.paper()}

@@ -4,6 +4,7 @@ import argparse
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -35,6 +36,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, metavar="FILE", help="the CSV file (default: print it)"
     )
     add_overwrite(parser)
+    add_truth(parser)
+
+
+def add_truth(parser: argparse.ArgumentParser) -> None:
     example = " ".join(f"{name}={x:g},{y:g}" for name, (x, y) in sfm.Simulation().means.items())
     add_fields(
         parser.add_argument_group("the truth, in probits"),
@@ -52,7 +57,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> None:
+def read_truth(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The settings of `sfm.Simulation` that the command line gave."""
     settings = given(arguments, sfm.Simulation)
     if arguments.means:
         settings["means"] = dict(arguments.means)
@@ -60,6 +66,11 @@ def run(arguments: argparse.Namespace) -> None:
             raise sfm.InputError("--means names a condition twice. Give each its own label.")
     if arguments.kinds:
         settings["kinds"] = tuple(arguments.kinds)
+    return settings
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = read_truth(arguments)
     if arguments.output:
         check_destinations([arguments.output], [], arguments.overwrite)
     simulation = sfm.Simulation(**settings)
