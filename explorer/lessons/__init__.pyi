@@ -10,4 +10,3 @@ from .experiments import experiment as experiment
 from .experiments import hierarchy as hierarchy
 from .experiments import pins as pins
 from .experiments import priors as priors
-from .page import style as style

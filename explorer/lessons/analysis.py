@@ -13,6 +13,7 @@ from explorer.panels.fit import FitPanel
 from explorer.panels.opener import Opener
 from explorer.panels.order_table import OrderTablePanel
 from explorer.panels.orders import OrdersPanel
+from explorer.panels.priors import effects_menu
 from explorer.panels.sharing import sharing_card
 from explorer.panels.verdict import ErrorsPanel, VerdictPanel
 from explorer.state import State, Store
@@ -52,7 +53,7 @@ class Analysis:
     def fit(self) -> w.VBox:
         store = self.store
         results = [ErrorsPanel(store), VerdictPanel(store), OrderTablePanel(store)]
-        return self._step([FitPanel(store)], results)
+        return self._step([effects_menu(store), FitPanel(store)], results)
 
     def subjects(self) -> w.VBox:
         return self._step([], [SubjectsPanel(self.store)])

@@ -20,7 +20,7 @@ from explorer.widgets.message import hint
 
 
 class Experiment(Exhibit):
-    """The verdict and the state trace, with `controls` on their left and `beside` on their right."""
+    """The verdict and the state trace, between `controls` and whatever is `beside` them."""
 
     def __init__(
         self,

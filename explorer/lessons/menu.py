@@ -9,6 +9,7 @@ import ipywidgets as w
 from explorer.lessons.catalogue import LESSONS, Lesson, Scenario
 from explorer.panels.controls import column, row
 from explorer.panels.opener import Opener
+from explorer.serve import environment
 
 _INTRODUCTION = (
     "<h2>Six lessons, of about 15 minutes each</h2><p>A lesson opens on a page of its own. "
@@ -42,9 +43,9 @@ class LessonMenu(w.VBox):
 
 
 def lesson_address(notebook: str) -> str:
-    """Relative to the dashboard's page, or "" if no server at hand has the notebook."""
-    if False:
-        return f"lessons/{notebook}"
+    """As the dashboard's page reaches it, or "" if no server at hand has the notebook."""
+    if environment.address():
+        return f"/lessons/{notebook}"
     # JupyterLab's and Binder's addresses mirror the folders, and a kernel starts in its page's.
     here = Path.cwd()
     for folder in (here, *(each / "notebooks" for each in (here, *here.parents))):

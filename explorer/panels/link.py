@@ -5,6 +5,7 @@ import ipywidgets as w
 import stan_free_models as sfm
 from explorer.panels.controls import set_visible
 from explorer.panels.opener import Opener
+from explorer.serve import environment
 from explorer.state import State, Store, link
 from explorer.state.setup import Setup
 from explorer.widgets.address import Address
@@ -31,6 +32,8 @@ class LinkPanel(w.HBox):
         self._store, self._tabs = store, tabs
         self.opener = Opener(store, self._show_tab)
         self.address = Address(self.open_link, follows=follow_address).add_class("stx-address")
+        if environment.in_class():
+            self.address.class_address = environment.address()
         self._linked: Setup | None = None
         message, dismiss = self.opener.message, w.Button(description="Dismiss")
         dismiss.on_click(lambda _: message.clear())

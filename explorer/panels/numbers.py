@@ -1,4 +1,4 @@
-"""What pointing at the plots would tell, as text for those who use a keyboard or a screen reader."""
+"""What pointing at the plots would tell, as text for a keyboard or a screen reader."""
 
 from html import escape
 

@@ -16,10 +16,9 @@ from explorer.panels.controls import (
     row,
     set_visible,
     slider,
-    swatch,
     switch,
 )
-from explorer.plots.priors import CURVE_COLOURS, PriorPlot, prior_curves
+from explorer.plots.priors import CURVE_COLOURS, CURVE_DASHES, PriorPlot, prior_curves
 from explorer.state import State, Store
 from explorer.widgets.bokeh_view import BokehView
 from explorer.widgets.message import hint
@@ -33,7 +32,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "correlations": CORRELATIONS,
     },
 }
-EFFECTS = [("Shared by all subjects", "shared"), ("For each subject", "subject")]
+EFFECTS = [
+    ("Shared by all subjects", "shared"),
+    ("For each subject", "subject"),
+    ("Each subject, shrunk towards the group", "pooled"),
+]
 _ORDERED = {
     "lowest_mean": ("Lowest", -2.0, 2.0, "Where the lowest condition is expected, in probits"),
     "lowest_sd": ("Lowest SD", 0.05, 3.0, "How unsure that is"),
@@ -64,16 +67,16 @@ class PriorsPanel(w.VBox):
             "For a continuous measure, a probit stands for two SDs of your data."
         )
         presets = preset_menu("Preset", PRESETS)
-        key = (
-            f'<div class="stx-key">{swatch(CURVE_COLOURS["any"])}any condition'
-            f"{swatch(CURVE_COLOURS['lowest'])}lowest{swatch(CURVE_COLOURS['highest'])}highest</div>"
+        key = "".join(
+            f'<i style="border-top:3px {CURVE_DASHES[name]} {colour}"></i>{name}'
+            for name, colour in CURVE_COLOURS.items()
         )
         super().__init__(
             [
                 bind(store, presets, _preset, _with_preset),
                 heading("Accuracy that the priors expect"),
                 self._view,
-                w.HTML(key),
+                w.HTML(f'<div class="stx-key">Condition:{key}</div>'),
                 self._continuous,
                 self._prior(
                     "effect_sd",
@@ -83,9 +86,7 @@ class PriorsPanel(w.VBox):
                 row("stx-switches", *map(self._correlation, CORRELATIONS)),
                 folded(
                     "Priors for comparing orders",
-                    bind_setting(
-                        store, w.Dropdown(description="Effects", options=EFFECTS), "effects"
-                    ),
+                    effects_menu(store),
                     *(
                         self._prior(name, slider(label, low, high, 0.01, tooltip))
                         for name, (label, low, high, tooltip) in _ORDERED.items()
@@ -139,6 +140,11 @@ class PriorsPanel(w.VBox):
 
         control = switch(f"{level.capitalize()}s", "Off fixes this correlation at zero")
         return bind(self._store, control, lambda state: level in state.settings.correlations, write)
+
+
+def effects_menu(store: Store) -> w.ValueWidget:
+    menu = w.Dropdown(description="Effects", options=EFFECTS).add_class("stx-stacked")
+    return bind_setting(store, menu, "effects")
 
 
 def _prior(name: str, state: State) -> Any:

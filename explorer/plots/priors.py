@@ -12,6 +12,7 @@ from explorer.plots import style
 
 _EDGES = np.linspace(0, 1, 21)
 _DRAWS = 12_000
+CURVE_DASHES = {"any": "solid", "lowest": "dashed", "highest": "dotted"}
 CURVE_COLOURS = {"any": style.MUTED, "lowest": "#56b4e9", "highest": "#332288"}
 
 
@@ -31,6 +32,7 @@ def prior_curves(priors: sfm.Priors, n_conditions: int) -> style.Rows:
             "xs": ((_EDGES[1:] + _EDGES[:-1]) / 2).tolist(),
             "ys": np.histogram(accuracy, _EDGES, density=True)[0].tolist(),
             "colour": CURVE_COLOURS[name],
+            "dash": CURVE_DASHES[name],
             "title": title,
             "detail": "9 in 10 lie between {:.0%} and {:.0%}".format(
                 *np.quantile(accuracy, [0.05, 0.95])
@@ -56,8 +58,10 @@ class PriorPlot:
         )
         plot.xaxis.formatter = NumeralTickFormatter(format="0%")
         plot.ygrid.visible = False
-        self._source = style.empty_source("xs", "ys", "colour", "title", "detail")
-        curves = plot.multi_line(source=self._source, color="colour", line_width=2.5, name="curves")
+        self._source = style.empty_source("xs", "ys", "colour", "dash", "title", "detail")
+        curves = plot.multi_line(
+            source=self._source, color="colour", line_dash="dash", line_width=2.5, name="curves"
+        )
         style.add_hover(plot, curves)
 
     def show(self, curves: style.Rows) -> PriorPlot:

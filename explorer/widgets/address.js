@@ -21,10 +21,19 @@ function render({ model, el }) {
   const [link, pasted] = el.querySelectorAll("input");
   let timer;
 
+  // In a class the server leaves only the class's token in an address, even the teacher's. Any
+  // other token is its owner's secret, and a cookie has taken over from it by now.
+  function shareable() {
+    const address = new URL(location);
+    if (!model.get("class_address")) address.searchParams.delete("token");
+    return address;
+  }
+
   function show() {
-    // Never this page's query, which holds the token of whoever started the server.
-    const base = new URL(model.get("base") || location.pathname, location.origin);
-    link.value = `${base}#${model.get("fragment")}`;
+    const address = new URL(location.pathname, model.get("class_address") || location.origin);
+    const token = shareable().searchParams.get("token");
+    if (token) address.searchParams.set("token", token);
+    link.value = `${address}#${model.get("fragment")}`;
     el.querySelector("p").textContent = model.get("note");
     copy.textContent = "Copy";
   }
@@ -50,11 +59,7 @@ function render({ model, el }) {
     model.send({ kind, link: wanted ? location.hash : "" });
   }
   function keep(hash) {
-    // The address bar gets projected and copied. A cookie has taken over from the token by now.
-    const address = new URL(location);
-    address.searchParams.delete("token");
-    address.hash = hash;
-    history.replaceState(history.state, "", address);
+    history.replaceState(history.state, "", Object.assign(shareable(), { hash }));
   }
   function changed() {
     show();

@@ -14,7 +14,7 @@ class Address(anywidget.AnyWidget):
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     fragment = traitlets.Unicode(help="What follows the # in the link.").tag(sync=True)
     note = traitlets.Unicode(help="What the link holds, in words.").tag(sync=True)
-    base = traitlets.Unicode(help="The address to share, if not this page's.").tag(sync=True)
+    class_address = traitlets.Unicode(help="Where a class reaches the server.").tag(sync=True)
     follows = traitlets.Bool(True, help="Whether the address bar is read and kept.").tag(sync=True)
 
     def __init__(self, on_link: Callable[[str], None], **kwargs: Any) -> None:
