@@ -19,8 +19,10 @@ COMMANDS = {
     "cmr": "Test the same question by coupled monotonic regression.",
     "show": "Reopen a saved analysis, to print or export it with no refit.",
     "simulate": "Write data with a known truth as CSV.",
+    "study": "Run a simulation study: plan a design, vary the priors, or repeat the paper's.",
     "lineup": "Give a lineup's p-value, or estimate alpha from picks of null panels.",
     "lessons": "Copy the lesson notebooks to a folder, for JupyterLab.",
+    "rounds": "List the rounds that classes have voted in, or export their picks.",
 }
 REFUSED, PIPE_CLOSED = 2, 141
 

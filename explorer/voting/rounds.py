@@ -7,9 +7,6 @@ from urllib.parse import quote
 QUESTION = "Which panel is the most different?"
 MAX_VOTES = 5_000
 
-# Picks of null panels, a row a lineup.
-NullPicks = tuple[tuple[int, ...], ...]
-
 
 @dataclass(frozen=True)
 class Round:
@@ -17,17 +14,22 @@ class Round:
 
     Attributes
     ----------
-    targets : positions, from 1; none in a Rorschach round.
+    plot : the kind, as in `Lineup.plot`.
+    key : HTML that says what the axes and marks mean.
+    answer : where the targets are, in words.
+    targets : panels, from 1; none in a Rorschach round.
     counts : picks a panel.
-    null_picks : from earlier Rorschach rounds; the p-value's alpha is estimated from them.
+    null_picks : the counts of earlier Rorschach rounds, from which alpha is also estimated.
     code : the secret in the students' link.
     """
 
-    title: str
+    plot: str
+    key: str
+    answer: str
     targets: tuple[int, ...]
     counts: tuple[int, ...]
+    null_picks: tuple[tuple[int, ...], ...] = ()
     revealed: bool = False
-    null_picks: NullPicks = ()
     number: int | None = None
     code: str | None = None
     opened: datetime | None = None
@@ -46,8 +48,11 @@ class Round:
         return self.code is not None and not self.revealed
 
     @property
-    def path(self) -> str:
-        return f"/vote/{self.code}"
+    def status(self) -> str:
+        """Safe to project: that a round has no target is not said before its reveal."""
+        if self.revealed:
+            return "revealed" if self.targets else "Rorschach"
+        return "open"
 
 
 def image_address(svg: str) -> str:

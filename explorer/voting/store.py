@@ -13,7 +13,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from explorer.voting.rounds import MAX_VOTES, NullPicks, Round
+from explorer.voting.rounds import MAX_VOTES, Round
 from stan_free_models.errors import InputError
 
 FORMAT_VERSION = 1
@@ -26,9 +26,9 @@ CODE_LETTERS, CODE_LENGTH = "23456789abcdefghjkmnpqrstuvwxyz", 8
 _SCHEMA = (
     # AUTOINCREMENT, so that a deleted round's number never comes to mean another round.
     """CREATE TABLE rounds (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT NOT NULL UNIQUE, title TEXT NOT NULL,
-        opened TEXT NOT NULL, panels INTEGER NOT NULL, targets TEXT NOT NULL,
-        null_picks TEXT NOT NULL, revealed INTEGER NOT NULL DEFAULT 0)""",
+        number INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT NOT NULL UNIQUE, opened TEXT NOT NULL,
+        plot TEXT NOT NULL, key TEXT NOT NULL, answer TEXT NOT NULL, panels INTEGER NOT NULL,
+        targets TEXT NOT NULL, null_picks TEXT NOT NULL, revealed INTEGER NOT NULL DEFAULT 0)""",
     """CREATE TABLE drawings (
         round INTEGER NOT NULL REFERENCES rounds ON DELETE CASCADE, panel INTEGER NOT NULL,
         svg TEXT NOT NULL, PRIMARY KEY (round, panel))""",
@@ -68,23 +68,22 @@ class RoundStore:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or default_path()
 
-    def open(
-        self, title: str, svgs: Sequence[str], targets: Sequence[int], null_picks: NullPicks = ()
-    ) -> Round:
-        """Store a new round, in which students can vote at once."""
+    def open(self, like: Round, svgs: Sequence[str]) -> Round:
+        """Store a new round of the same lineup, with no votes. Students can vote at once."""
         if (size := sum(map(len, svgs))) > MAX_DRAWING_BYTES:
             raise InputError(
                 f"These panels take {size / 2**20:.0f} MB, and phones are sent at most "
                 f"{MAX_DRAWING_BYTES // 2**20} MB. Use fewer rows or fewer panels."
             )
-        code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
-        opened = datetime.now(UTC).isoformat(timespec="seconds")
+        cells = {
+            "code": "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH)),
+            "opened": datetime.now(UTC).isoformat(timespec="seconds"),
+            **{name: getattr(like, name) for name in ("plot", "key", "answer", "panels")},
+            **{name: json.dumps(getattr(like, name)) for name in ("targets", "null_picks")},
+        }
+        insert = f"INSERT INTO rounds ({', '.join(cells)}) VALUES (:{', :'.join(cells)})"
         with self._transaction(write=True, create=True) as db:
-            number = db.execute(
-                "INSERT INTO rounds (code, title, opened, panels, targets, null_picks) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
-                (code, title, opened, len(svgs), json.dumps(targets), json.dumps(null_picks)),
-            ).lastrowid
+            number = db.execute(insert, cells).lastrowid
             drawings = ((number, panel, svg) for panel, svg in enumerate(svgs, start=1))
             db.executemany("INSERT INTO drawings VALUES (?, ?, ?)", drawings)
             return _numbered(db, number)
@@ -99,13 +98,10 @@ class RoundStore:
         with self._transaction() as db:
             return _numbered(db, number)
 
-    def reveal(self, number: int, null_picks: NullPicks = ()) -> Round:
+    def reveal(self, number: int) -> Round:
         """Close voting. The round that comes back has every vote that was accepted."""
         with self._transaction(write=True) as db:
-            db.execute(
-                "UPDATE rounds SET revealed = 1, null_picks = ? WHERE number = ? AND NOT revealed",
-                (json.dumps(null_picks), number),
-            )
+            db.execute("UPDATE rounds SET revealed = 1 WHERE number = ?", (number,))
             return _numbered(db, number)
 
     def delete(self, number: int) -> None:
@@ -219,12 +215,10 @@ def _round(db: sqlite3.Connection, row: sqlite3.Row) -> Round:
     query = "SELECT panel, count(*) FROM votes WHERE round = ? GROUP BY panel"
     picks = dict(db.execute(query, (row["number"],)).fetchall())
     return Round(
-        title=row["title"],
+        **{name: row[name] for name in ("number", "code", "plot", "key", "answer")},
         targets=tuple(json.loads(row["targets"])),
         counts=tuple(picks.get(panel, 0) for panel in range(1, row["panels"] + 1)),
         revealed=bool(row["revealed"]),
         null_picks=tuple(map(tuple, json.loads(row["null_picks"]))),
-        number=row["number"],
-        code=row["code"],
         opened=datetime.fromisoformat(row["opened"]),
     )
