@@ -128,8 +128,8 @@ class MixtureComparison:
         moved = np.abs(first - second).argmax()
         pair = describe_pair(mixture.pairs[moved], self.model.orders, self.model.data.names)
         return (
-            f"The {kind} mixture is multimodal: the weight of ({pair}) is {first[moved]:.2f} in one "
-            f"mode and {second[moved]:.2f} in another. A blend of orders can mimic a different "
+            f"The {kind} mixture is multimodal: the weight of ({pair}) is {first[moved]:.2f} in "
+            f"one mode and {second[moved]:.2f} in another. A blend of orders can mimic a different "
             "order, and the sampler cannot weigh such accounts fairly, so its elpd is not to be "
             "trusted. Compare single order pairs instead, as the full fit does."
         )

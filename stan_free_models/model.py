@@ -58,7 +58,7 @@ class Model:
         self,
         data: Data,
         orders: Orders | None = None,
-        effects: str = "shared",
+        effects: str = "pooled",
         priors: Priors | None = None,
         correlations: Iterable[str] = CORRELATIONS,
     ) -> None:

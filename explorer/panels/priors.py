@@ -25,7 +25,7 @@ from explorer.widgets.message import hint
 from stan_free_models.model import CORRELATIONS
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "Recommended": {"priors": sfm.Priors(), "effects": "shared", "correlations": CORRELATIONS},
+    "Recommended": {"priors": sfm.Priors(), "effects": "pooled", "correlations": CORRELATIONS},
     "The paper's analysis": {
         "priors": sfm.Priors.paper(),
         "effects": "subject",

@@ -25,7 +25,7 @@ class Settings:
     x_constraints: Chains = ()
     y_constraints: Chains = ()
     priors: sfm.Priors = field(default_factory=sfm.Priors)
-    effects: str = "shared"
+    effects: str = "pooled"
     correlations: tuple[str, ...] = CORRELATIONS
 
     @classmethod

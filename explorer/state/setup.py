@@ -35,7 +35,7 @@ class Setup:
     x_constraints: Chains = ()
     y_constraints: Chains = ()
     priors: sfm.Priors = field(default_factory=sfm.Priors)
-    effects: str = "shared"
+    effects: str = "pooled"
     correlations: tuple[str, ...] = CORRELATIONS
     seed: int = 0
     sampling: sfm.Sampling = field(default_factory=sfm.Sampling)

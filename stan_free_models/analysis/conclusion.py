@@ -41,6 +41,7 @@ def conclude(
     )
     ess = min(len(effects), fit.diagnostics.effect_ess) if fit else len(effects)
     converged = fit is None or fit.diagnostics.converged
+    evidence = Evidence(design, orders, effects, smooth, ess, cells)
     crossing, misses = None, fit.misses if fit else ()
     if design.varies["deviation"].any() and orders.can_cross.any():
         crossing = pd.Series(
@@ -53,7 +54,7 @@ def conclude(
         random_seed=random_seed,
         method="sampling" if fit else "approximation",
         posterior=posterior,
-        verdict=verdict(Evidence(design, orders, effects, smooth, ess), by_order, converged),
+        verdict=verdict(evidence, by_order, converged),
         table=by_order.table,
         subject_crossing=crossing,
         notes=model.notes,

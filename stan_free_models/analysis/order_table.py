@@ -59,9 +59,14 @@ def by_prediction(
     return OrderTable(table, tuple(fits), by_subject, log_odds, comparison)
 
 
-def _two_se_rule(table: pd.DataFrame, preview: Preview) -> str:
+def leader_and_rival(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The best order pair, and the best of the other kind."""
     best = table.iloc[0]
-    rival = table[table["monotonic"] != best["monotonic"]].iloc[0]
+    return best, table[table["monotonic"] != best["monotonic"]].iloc[0]
+
+
+def _two_se_rule(table: pd.DataFrame, preview: Preview) -> str:
+    best, rival = leader_and_rival(table)
     winner, loser = ("monotonic", "non-monotonic")[:: 1 if best["monotonic"] else -1]
     margin = rival["elpd_diff"] / rival["se_diff"]
     text = (

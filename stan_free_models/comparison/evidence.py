@@ -13,17 +13,22 @@ from .smooth import SmoothPosterior
 from .threshold import crossing_threshold
 
 _DOUBT = 0.025  # Left in a claim that is "clear"; shared out among the pairs it could be made of.
+_PROBABLY = 0.7
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`effects` holds draws, (draw, measure, condition), that are worth `ess` independent ones."""
+    """`effects` holds draws, (draw, measure, condition), that are worth `ess` independent ones.
+
+    `cells` holds draws of each subject's own effects, (draw, subject, condition, measure).
+    """
 
     design: Design
     orders: Orders
     effects: np.ndarray
     smooth: SmoothPosterior
     ess: float
+    cells: np.ndarray | None = None
 
     @cached_property
     def can_cross(self) -> np.ndarray:
@@ -47,6 +52,21 @@ class Evidence:
         counted = min(hits, len(x) - hits) >= ENOUGH_DRAWS
         probability = hits / len(x) if counted else max(chances.max(), SMALLEST_PROBABILITY)
         return (self.orders.conditions[first], self.orders.conditions[second]), float(probability)
+
+    @cached_property
+    def crosses_only_on_average(self) -> bool:
+        """Whether most subjects probably do not cross on the pair whose average does.
+
+        Subjects who are each monotonic, in different orders, can have an average that crosses.
+        """
+        pair, _ = self.crossing
+        if self.cells is None or pair is None or not self.design.varies["deviation"].any():
+            return False
+        first, second = map(self.orders.conditions.index, pair)
+        met = self.design.cell_counts[..., [first, second]].all(axis=(0, 2))
+        gaps = (self.cells[:, :, first] - self.cells[:, :, second])[:, met]
+        crossing = (gaps.prod(axis=2) < 0).sum(axis=1)
+        return bool(np.mean(2 * crossing < met.sum()) > _PROBABLY)
 
     @cached_property
     def crossing_by_prior(self) -> tuple[str, str] | None:

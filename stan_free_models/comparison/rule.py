@@ -84,6 +84,12 @@ def _decide(evidence: Evidence, posterior: OrderPosterior, converged: bool) -> _
             "and response times do. If one does, reverse it and fit again.",
             figures_apply=False,
         )
+    if crossing and pair and evidence.crosses_only_on_average:
+        return _inconclusive(
+            f"{pair[0]} and {pair[1]} cross on average, but not in most subjects",
+            "Subjects differ in which of the two is higher. An average can cross even though each "
+            "subject's own trace is monotonic, so look at the subjects one by one.",
+        )
     if crossing and pair:
         return _Decision(
             "non-monotonic", f"One latent variable is not enough: {pair[0]} and {pair[1]} cross."

@@ -42,7 +42,7 @@ def crossing_threshold(smooth: SmoothPosterior, can_cross: np.ndarray) -> float:
 
 
 def _monotonic_place(scores: np.ndarray) -> np.ndarray:
-    """Each pair keeps its clearer difference. The other moves towards a tie, or to it if opposed."""
+    """A pair keeps its clearer difference. The other moves towards a tie, or to it if opposed."""
     clearer = np.abs(scores).argmax(axis=0) == np.arange(2)[:, None, None]
     direction = np.sign((scores * clearer).sum(axis=0))
     return np.where(clearer, scores, direction * (direction * scores - _ALLOWANCE).clip(0))

@@ -1,2 +1,9 @@
+from .calibration import Calibration as Calibration
+from .calibration_cases import CASES as CASES
+from .cmr_power import CMRPower as CMRPower
+from .planning import Plan as Plan
+from .planning import Planning as Planning
+from .recovery import Recovery as Recovery
 from .runner import Study as Study
 from .runner import StudyResult as StudyResult
+from .sensitivity import Sensitivity as Sensitivity
