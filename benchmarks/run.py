@@ -13,6 +13,7 @@ SECTIONS = {
     "conditions": ("conditions", "measure"),
     "selection": ("conditions", "measure_selection"),
     "cmr": ("cmr", "measure"),
+    "voting": ("voting", "measure"),
     "calibration": ("calibration", "measure"),
 }
 
