@@ -7,9 +7,7 @@ import argparse
 import statistics
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +19,7 @@ import stan_free_models as sfm
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "browser"))
 
 from driver import Dashboard
+from inspection import peak_memory, total
 from serving import chromium, served, watched_page
 
 # (subjects, items): the opening example's size, and the largest that the sliders reach.
@@ -49,7 +48,7 @@ def measure(_options: argparse.Namespace) -> pd.DataFrame:
         for size, (subjects, items) in SIZES.items():
             with served() as server, watched_page(browser) as page:
                 tree = psutil.Process(server.process.pid)
-                with _peak_memory(tree) as peak:
+                with peak_memory(tree) as peak:
                     taken = _visit(
                         Dashboard(page), server.url, tree, subjects, items, cold=size == "small"
                     )
@@ -113,35 +112,9 @@ def _time_cancel(app, tree):
     return time.perf_counter() - start
 
 
-def _total(tree, read):
-    total = 0
-    for process in [tree, *tree.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):
-            total += read(process)
-    return total
-
-
 def _wait_for_quiet(tree):
     """Until the server's processes, warm-up included, use under a tenth of a core."""
     used = -1.0
-    while (now := _total(tree, lambda each: sum(each.cpu_times()[:2]))) - used > 0.2:
+    while (now := total(tree, lambda each: sum(each.cpu_times()[:2]))) - used > 0.2:
         used = now
         time.sleep(2)
-
-
-@contextmanager
-def _peak_memory(tree):
-    """Resident memory summed over the processes, with shared pages counted once."""
-    peak, done = [0], threading.Event()
-
-    def watch():
-        while not done.wait(1):
-            peak[0] = max(peak[0], _total(tree, lambda each: each.memory_full_info().pss))
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        yield peak
-    finally:
-        done.set()
-        watcher.join()

@@ -21,6 +21,7 @@ from explorer.jobs import limits
 
 LOOPBACK = "127.0.0.1"
 FINAL = ("done", "error")
+MOST_RESTING_BYTES = 0.7 * limits.HEAVY_JOB_BYTES
 
 
 def write(stream: IO[bytes] | Any, message: object) -> None:
@@ -38,7 +39,7 @@ class Process:
             [sys.executable, "-P", "-m", "explorer.jobs.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=limits.thread_variables(threads) | dict(os.environ) | path,
+            env={**os.environ, **limits.thread_variables(threads), **path},
             start_new_session=True,
         )
         self.pid: int | None = self._child.pid
@@ -65,8 +66,8 @@ class Process:
 
         with suppress(psutil.Error):
             # A process never gives back what compiling took, and the code is cached on disk.
-            if psutil.Process(self.pid).memory_info().rss > 0.7 * limits.HEAVY_JOB_BYTES:
-                self.kill()
+            if not seconds or psutil.Process(self.pid).memory_info().rss > MOST_RESTING_BYTES:
+                return self.kill()
         timer = self._idle = threading.Timer(seconds, expire)
         timer.daemon = True
         timer.start()

@@ -24,8 +24,8 @@ REPEAT_SECONDS = 0.5
 
 
 class _Lane:
-    def __init__(self, size: int, threads: int) -> None:
-        self._free, self._threads = size, threads
+    def __init__(self, size: int, threads: int, idle_seconds: float) -> None:
+        self._free, self._threads, self._idle_seconds = size, threads, idle_seconds
         self._line: list[object] = []
         self._resting: list[Process] = []
         self._working: set[Process] = set()
@@ -39,7 +39,7 @@ class _Lane:
         finally:
             with self._changed:
                 self._working.remove(process)
-                process.rest(IDLE_SECONDS)
+                process.rest(self._idle_seconds)
                 self._resting.append(process)
                 self._free += 1
                 self._changed.notify_all()
@@ -84,11 +84,15 @@ class SharedWorkers(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 
-    def __init__(self, heavy: int | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__((LOOPBACK, 0), _Connection)
-        heavy = heavy or limits.heavy_jobs()
+        heavy = limits.heavy_jobs()
         threads = min(limits.cores(), max(2, limits.cores() // heavy))
-        self.lanes = (_Lane(limits.quick_jobs(), 1), _Lane(heavy, threads))
+        self.lanes = (
+            _Lane(limits.quick_jobs(), 1, IDLE_SECONDS),
+            # What one heavy job leaves in a worker may be more than the next can spare.
+            _Lane(heavy, threads, 0 if limits.is_small() else IDLE_SECONDS),
+        )
         self.secret = secrets.token_hex(32)
 
     def start(self) -> None:

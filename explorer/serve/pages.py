@@ -30,14 +30,14 @@ NOTICES = {
     "too many": (
         429,
         "Please close a tab",
-        f"You have {TABS_A_BROWSER} pages of this class open. This one will open once you close one.",
+        f"You already have {TABS_A_BROWSER} pages open. This one will open when you close another.",
         5,
     ),
     "no token": (
         403,
         "This page needs its full link",
         "Open the whole link that you were given, including the part after “?token=”. "
-        "The link changes each time the server starts.",
+        "It changes each time the server starts. After that, links to settings will open too.",
         None,
     ),
 }

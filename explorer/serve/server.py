@@ -129,7 +129,7 @@ class _ThisPython(KernelSpecManager):
         spec = super().get_kernel_spec(kernel_name)
         # Every kernel would otherwise write to the user's one history database.
         spec.argv = [*spec.argv, "--HistoryManager.enabled=False"]
-        # A kernel's arrays are small, and it should not start a thread for each of the host's cores.
+        # A kernel's arrays are too small to gain from a thread for each of the host's cores.
         spec.env = {"OPENBLAS_NUM_THREADS": "1"}
         return spec
 

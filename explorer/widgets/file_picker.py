@@ -11,7 +11,11 @@ from typing import Any
 import anywidget
 import traitlets
 
+from explorer.serve import environment
+
 MAX_BYTES = 256 * 2**20
+# Reading a file takes several times its size, and a class shares one computer's memory.
+MAX_BYTES_IN_CLASS = 32 * 2**20
 PIECE_BYTES = 4 * 2**20
 
 
@@ -33,6 +37,9 @@ class FilePicker(anywidget.AnyWidget):
         **kwargs: Any,
     ) -> None:
         super().__init__(label=label, accept=accept, **kwargs)
+        if environment.in_class():
+            self.max_bytes = min(self.max_bytes, MAX_BYTES_IN_CLASS)
+        self._limit = self.max_bytes  # The page can set the trait.
         self._on_file = on_file
         self._on_error = on_error
         self._content = bytearray()
@@ -49,13 +56,13 @@ class FilePicker(anywidget.AnyWidget):
         name = message["name"]
         if message["kind"] == "unreadable":
             self._on_error(f"{name} could not be read. Close any program using it and try again.")
-        elif message["size"] > self.max_bytes:
+        elif message["size"] > self._limit:
             self._on_error(
                 f"{name} is {message['size'] / 2**20:,.1f} MB, and the limit is "
-                f"{self.max_bytes / 2**20:,.0f} MB. Remove the columns that you do not need."
+                f"{self._limit / 2**20:,.0f} MB. Remove the columns that you do not need."
             )
         else:
             self._content[message["start"] :] = b"".join(buffers)
-            if len(self._content) == message["size"]:
+            if len(self._content) >= message["size"]:
                 content, self._content = bytes(self._content), bytearray()
                 self._on_file(name, content)

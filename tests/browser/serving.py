@@ -77,3 +77,9 @@ def watched_page(browser, width=1366, height=768):
         if not page.is_closed():
             page.goto("about:blank")
         context.close()
+
+
+def served_class(max_tabs, **popen):
+    """`url` is the class's link. The next line of the server's output has the teacher's."""
+    options = ("--host", "127.0.0.1", "--port", 0, "--max-tabs", max_tabs, "--no-browser")
+    return served(*options, command=("-m", "explorer.cli"), **popen)

@@ -1,9 +1,6 @@
 """The dashboard in Voila, as a user meets it."""
 
-import time
-
 import numpy as np
-import psutil
 import pytest
 from driver import Dashboard
 from playwright.sync_api import expect
@@ -26,19 +23,6 @@ def study(tmp_path):
     table = table.rename(columns={"x": "seen", "y": "named", "item": "k"}).drop(columns="count")
     table.to_csv(tmp_path / "simulated.csv", index=False)
     return table
-
-
-def busy_workers(server):
-    """The worker processes that have loaded JAX, and so are the ones that fit."""
-    found = []
-    for process in psutil.Process(server.process.pid).children(recursive=True):
-        try:
-            if any("jaxlib" in region.path for region in process.memory_maps()):
-                assert "explorer.jobs.child" in process.cmdline(), "JAX is loaded in a kernel"
-                found.append(process)
-        except psutil.NoSuchProcess:
-            pass
-    return found
 
 
 def test_from_a_file_to_a_verdict_and_through_mistakes(app, study, tmp_path):
@@ -100,25 +84,3 @@ def test_sliders_redraw_and_preview_without_a_fit(app):
 
     app.page.get_by_role("tab", name="Lineups").click()
     expect(app.page.locator(".stx-page .bokeh-view[data-paints]")).to_be_visible()
-
-
-def test_cancel_and_a_dead_worker_both_leave_a_dashboard_that_fits(app, dashboard):
-    def start_fitting():
-        app.start_fit()
-        while not (workers := busy_workers(dashboard)):
-            time.sleep(0.1)
-        return max(workers, key=psutil.Process.create_time)
-
-    app.pin("A", "D")
-    app.wait_for("preview")
-    worker = start_fitting()
-    app.button("Cancel").click()
-    expect(app.status).to_contain_text("Cancelled")
-    worker.wait(timeout=30)
-
-    start_fitting().kill()
-    expect(app.errors).to_contain_text("stopped unexpectedly")
-    assert app.wait_for("preview") == "non-monotonic"
-
-    assert app.fit() == "non-monotonic"
-    expect(app.errors).to_have_count(0)

@@ -1,6 +1,5 @@
 """The server is private, and leaves nothing behind."""
 
-import http.client
 import json
 import signal
 import socket
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from driver import Dashboard
+from inspection import get, kernel_id, kernel_process, survivors
 from serving import served
 
 import stan_free_models as sfm
@@ -30,30 +30,6 @@ EXECUTE = """async ([kernel, code]) => {
     });
     socket.close();
 }"""
-
-
-def get(server, path, **headers):
-    connection = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)
-    connection.request("GET", path, headers=headers)
-    status = connection.getresponse().status
-    connection.close()
-    return status
-
-
-def kernel_id(page):
-    return json.loads(page.locator("#jupyter-config-data").text_content())["kernelId"]
-
-
-def kernel_process(server, page):
-    processes = psutil.Process(server.process.pid).children()
-    return next(each for each in processes if kernel_id(page) in " ".join(each.cmdline()))
-
-
-def survivors(processes):
-    for _ in range(200):
-        _, left = psutil.wait_procs(processes, timeout=0.2)
-        processes = [each for each in left if each.status() != psutil.STATUS_ZOMBIE]
-    return processes
 
 
 def test_only_the_holder_of_the_token_gets_in_and_cannot_read_files(dashboard):
@@ -96,3 +72,8 @@ def test_a_port_in_use_is_refused_plainly():
     taken = socket.create_server(("127.0.0.1", 0))
     with taken, pytest.raises(sfm.InputError, match="Choose another"):
         serve(taken.getsockname()[1], open_browser=False)
+
+
+def test_a_cap_on_tabs_without_a_class_is_refused():
+    with pytest.raises(sfm.InputError, match="only with --host"):
+        serve(max_tabs=3)

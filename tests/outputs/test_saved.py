@@ -174,6 +174,7 @@ def test_the_size_limit_counts_unpacked_bytes_and_binds_saving_too(edited, sampl
         sfm.save(sample, io.BytesIO())
 
 
+@pytest.mark.fault
 def test_a_failed_save_leaves_the_earlier_file(sample, awkward, tmp_path, monkeypatch):
     path = tmp_path / "study.stx"
     sfm.save(awkward, path)
