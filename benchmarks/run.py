@@ -9,10 +9,13 @@ SECTIONS = {
     "efficiency": ("efficiency", "measure"),
     "interfaces": ("interfaces", "measure"),
     "browser": ("browser", "measure"),
+    "classroom": ("classroom", "measure"),
+    "binder": ("binder", "measure"),
     "agreement": ("agreement", "measure"),
     "conditions": ("conditions", "measure"),
     "selection": ("conditions", "measure_selection"),
     "cmr": ("cmr", "measure"),
+    "studies": ("studies", "measure"),
     "voting": ("voting", "measure"),
     "calibration": ("calibration", "measure"),
 }
@@ -29,6 +32,8 @@ def main() -> None:
         "--iterations", type=int, default=500, help="a baseline's warm-up, and its draws"
     )
     parser.add_argument("--studies", type=int, default=150, help="simulated for each calibration")
+    parser.add_argument("--tabs", type=int, default=30, help="open in the classroom")
+    parser.add_argument("--prefix", type=Path, help="an environment built from binder/, to reuse")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")

@@ -38,7 +38,7 @@ class Explorer(w.VBox):
             )
         store = self.store = Store(State.opening(data, orders))
         self.jobs = Scheduler(store)
-        self._pages = {"Lineups": self._lineups, "Lessons": self._lessons}
+        self._pages = {"Studies": self._studies, "Lineups": self._lineups, "Lessons": self._lessons}
         first = row("stx-main", self._steps(), self._results())
         self.tabs = w.Tab(
             [first, *(column("stx-page") for _ in self._pages)],
@@ -75,6 +75,8 @@ class Explorer(w.VBox):
         """Stop the background processes and remove the widget."""
         if hasattr(self, "jobs"):
             self.jobs.close()
+        if hasattr(self, "studies"):
+            self.studies.close()
         super().close()
 
     def _steps(self) -> w.VBox:
@@ -108,6 +110,14 @@ class Explorer(w.VBox):
         """On first visit, so that the opening page does not wait for it."""
         if change.new and not (page := self.tabs.children[change.new]).children:
             page.children = [self._pages[self.tabs.titles[change.new]]()]
+
+    def _studies(self) -> w.Widget:
+        from explorer.studies.panel import StudiesPanel
+
+        panel = self.studies = StudiesPanel(self.store)
+        place = self.tabs.selected_index
+        self.tabs.observe(lambda change: panel.showing(change.new == place), "selected_index")
+        return panel
 
     def _lineups(self) -> w.Widget:
         from explorer.panels.lineups import LineupPanel

@@ -26,12 +26,6 @@ T = TypeVar("T")
 MAX_WORKERS = 1024
 _ATTEMPTS = 4  # In a row, with no call finishing.
 _TICK_SECONDS = 0.5
-_THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "LOKY_MAX_CPU_COUNT",
-)
 _KEEP_DYING = (
     "The worker processes keep stopping, perhaps for lack of memory. Use fewer workers, or less "
     "data."
@@ -163,10 +157,16 @@ class ProcessPool(Executor):
     def _start(self) -> Any:
         from joblib.externals import loky
 
-        limits = dict.fromkeys(_THREAD_LIMITS, str(self._cores_each))
+        limits = thread_variables(self._cores_each)
         return loky.ProcessPoolExecutor(
             self.workers, initializer=_follow_parent, initargs=(os.getpid(),), env=limits
         )
+
+
+def thread_variables(threads: int) -> dict[str, str]:
+    """Left alone, BLAS and XLA start a thread for each of the host's cores, quota or not."""
+    names = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "PJRT_NPROC", "LOKY_MAX_CPU_COUNT")
+    return dict.fromkeys(names, str(threads))
 
 
 def _follow_parent(parent: int) -> None:

@@ -71,7 +71,7 @@ def solve(problems: Problems) -> Solution:
     return Solution(search.fitted, search.best, search.root.bound)
 
 
-def reaches(problems: Problems, statistic: float) -> np.ndarray:
+def reaches(problems: Problems, statistic: float | np.ndarray) -> np.ndarray:
     """Whether each problem's statistic is at least this, which is quicker to tell than its size."""
     search = _Search(problems)
     search.best = search.root.bound + statistic

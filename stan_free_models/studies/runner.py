@@ -19,12 +19,12 @@ import numpy as np
 import pandas as pd
 
 from ..executors import ProcessPool, run_calls
-from ..model import Model
 from ..results import Progress
 from .checkpoint import Checkpoint, Rows
 
 Task = Callable[[], Rows]
 _REPORT_SECONDS = 0.2
+_VERSION = version("state-trace-explorer")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +48,8 @@ class Study(ABC):
     """A frozen dataclass of settings, which can list its tasks and sum up their rows."""
 
     name: ClassVar[str]
+    # 1 where a task fills the cores by itself, so that more processes would only take memory.
+    default_workers: ClassVar[int | None] = None
 
     @abstractmethod
     def tasks(self) -> list[Task]:
@@ -60,7 +62,7 @@ class Study(ABC):
     @property
     def settings(self) -> dict[str, Any]:
         """All that the rows depend on, as plain JSON. Data appear only as a fingerprint."""
-        return {"study": self.name, "software": version("state-trace-explorer"), **_plain(self)}
+        return {"study": self.name, "software": _VERSION, **_plain(self)}
 
     def run(
         self,
@@ -89,7 +91,8 @@ class Study(ABC):
         tracker = _Tracker(len(tasks), len(tasks) - len(waiting), progress)
         with ExitStack() as stack:
             if executor is None and workers != 1 and waiting:
-                executor = stack.enter_context(ProcessPool(workers))
+                pool = ProcessPool(self.default_workers if workers is None else workers)
+                executor = stack.enter_context(pool)
             record = stack.enter_context(store.appending()) if store else None
 
             def keep(place: int, rows: Rows) -> None:
@@ -127,7 +130,7 @@ def _as_stored(task: Task) -> Rows:
 
 def _plain(value: Any) -> Any:
     def convert(part: Any) -> Any:
-        if isinstance(part, Model):
+        if hasattr(part, "key"):  # A model or a pilot.
             return part.key
         if is_dataclass(part):
             return {field.name: getattr(part, field.name) for field in fields(part)}

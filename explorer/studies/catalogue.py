@@ -1,0 +1,142 @@
+"""The studies that the dashboard and the `study` command offer, and how each is shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import stan_free_models as sfm
+from explorer.report.tables import Table, Wording
+from explorer.studies import charts
+from stan_free_models.studies import CMRPower, Planning, Recovery, Sensitivity, StudyResult
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`settings` labels the fields of `study` that a user may set: numbers, or tuples of them.
+
+    `source` is what the study takes as its first argument.
+    """
+
+    study: Any
+    title: str
+    summary: str
+    settings: Mapping[str, str]
+    wording: Wording
+    charts: Callable[[StudyResult], list[charts.Chart]]
+    source: Literal["simulation", "pilot", "model"] | None = None
+
+    def table(self, result: StudyResult) -> Table:
+        return Table(self.title, self.summary, result.table, self.wording)
+
+
+def _yes_or_no(value: bool) -> str:
+    return "yes" if value else "no"
+
+
+SEED = {"random_seed": "Seed"}
+POWER: Wording = {
+    "power": ("Power", ".2f"),
+    "low": ("95% from", ".2f"),
+    "high": ("to", ".2f"),
+}
+_PLAN_SETTINGS = {
+    "subjects": "Subjects",
+    "items": "Items",
+    "target": "Target power",
+    "studies": "Studies each",
+    **SEED,
+}
+_PLAN_WORDING: Wording = {
+    **{name: (name.capitalize(), ",") for name in ("subjects", "items", "trials")},
+    **POWER,
+    "non_monotonic": ("Non-monotonic", ".2f"),
+    **{name: (name.capitalize(), ".2f") for name in ("monotonic", "inconclusive", "wrong")},
+}
+
+STUDIES = {
+    "planning": Entry(
+        Planning,
+        "Plan from expected effects",
+        "How many subjects and items give a clear, right verdict, if the effects are as you "
+        "expect?",
+        _PLAN_SETTINGS,
+        _PLAN_WORDING,
+        charts.planning,
+        source="simulation",
+    ),
+    "pilot": Entry(
+        Planning,
+        "Plan from a pilot",
+        "How many subjects and items give a clear, right verdict, allowing for all that a pilot "
+        "leaves uncertain?",
+        _PLAN_SETTINGS,
+        _PLAN_WORDING,
+        charts.planning,
+        source="pilot",
+    ),
+    "sensitivity": Entry(
+        Sensitivity,
+        "Other priors and pins",
+        "Does the verdict come from the data, or from the priors and pins?",
+        SEED,
+        {
+            "setting": ("Setting", ""),
+            "verdict": ("Verdict", ""),
+            "contradicted": ("Pins", lambda found: "contradicted" if found else ""),
+            "pair": ("Likeliest crossing", ""),
+            "p_crossing": ("P(crossing)", sfm.probability_text),
+            "p_monotonic": ("P(monotonic)", sfm.probability_text),
+            "bayes_factor": ("Bayes factor", ".2g"),
+        },
+        charts.sensitivity,
+        source="model",
+    ),
+    "cmr-power": Entry(
+        CMRPower,
+        "The power of CMR",
+        "Do correlations between the measures change how often coupled monotonic regression finds "
+        "a true crossing? This is Fig. 3 of Sadil et al.",
+        {
+            "correlations": "Correlations",
+            "noise_sds": "Noise SDs",
+            "trials": "Trials",
+            "subjects": "Subjects",
+            "studies": "Studies each",
+            "samples": "Resamples",
+            "alpha": "Test level",
+            **SEED,
+        },
+        {
+            "level": ("Level", ""),
+            "correlation": ("Correlation", "g"),
+            "noise_sd": ("Noise SD", ".2f"),
+            **POWER,
+        },
+        charts.cmr_power,
+    ),
+    "recovery": Entry(
+        Recovery,
+        "Model recovery",
+        "Do the mixtures over orders pick out the model that made the data? These are Figs. 4 and "
+        "5 of Sadil et al. It takes many minutes.",
+        {
+            "trial_correlations": "Trial corr.",
+            "subject_correlations": "Subject corr.",
+            "subjects": "Subjects",
+            "items": "Items",
+            **SEED,
+        },
+        {
+            "truth": ("Truth", ""),
+            "trial_correlation": ("Trial corr.", "g"),
+            "subject_correlation": ("Subject corr.", "g"),
+            "chosen": ("Best mixture", ""),
+            "margin": ("Right one's lead (SE)", ".1f"),
+            "converged": ("Converged", _yes_or_no),
+            "multimodal": ("Multimodal", _yes_or_no),
+        },
+        charts.recovery,
+    ),
+}
