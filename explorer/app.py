@@ -8,12 +8,14 @@ import ipywidgets as w
 
 import stan_free_models as sfm
 from explorer.jobs.scheduler import Scheduler
+from explorer.panels.checks import ChecksPanel
 from explorer.panels.cmr import CmrPanel
 from explorer.panels.controls import column, row
 from explorer.panels.data import DataPanel
 from explorer.panels.figures import CorrelationsPanel, NotesPanel, SubjectsPanel, TracePanel
 from explorer.panels.fit import FitPanel
 from explorer.panels.link import LinkPanel
+from explorer.panels.mixtures import MixturesPanel
 from explorer.panels.numbers import NumbersPanel
 from explorer.panels.order_table import OrderTablePanel
 from explorer.panels.orders import OrdersPanel
@@ -71,6 +73,12 @@ class Explorer(w.VBox):
         """The CMR test of the present settings, once it has been run."""
         return self.store.state.cmr_result
 
+    @property
+    def mixtures(self) -> sfm.MixtureComparison | None:
+        """The mixtures of the present settings, once they have been fitted."""
+        state = self.store.state
+        return state.mixtures.result(state.extra_request("mixtures"))
+
     def close(self) -> None:
         """Stop the background processes and remove the widget."""
         if hasattr(self, "jobs"):
@@ -101,6 +109,8 @@ class Explorer(w.VBox):
             CmrPanel(store),
             OrderTablePanel(store),
             SubjectsPanel(store),
+            ChecksPanel(store),
+            MixturesPanel(store),
             NotesPanel(store),
             NumbersPanel(store),
             sharing_card(store),
@@ -120,9 +130,9 @@ class Explorer(w.VBox):
         return panel
 
     def _lineups(self) -> w.Widget:
-        from explorer.panels.lineups import LineupPanel
+        from explorer.panels.lineup_tab import LineupsTab
 
-        return LineupPanel()
+        return LineupsTab(self.store)
 
     def _lessons(self) -> w.Widget:
         from explorer.lessons.menu import LessonMenu

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from .comparison.modes import label_modes
-from .orders import OrderPair, describe_pair
+from .errors import InputError, OrderError
+from .orders import OrderPair, count_text, describe_pair
 from .results import Fit
 from .sampling import Sampling
 
@@ -21,6 +22,32 @@ if TYPE_CHECKING:
 KINDS = {"unidimensional": (True,), "bidimensional": (True, False), "non-monotonic": (False,)}
 # Mixtures mix slowly. The paper accepts an R-hat of 1.1.
 MIXTURE_SAMPLING = Sampling(min_draws=250, max_draws=1000, max_r_hat=1.05, min_ess=100)
+MAX_COMPONENTS = 36
+MAX_COMPONENT_CELLS = 30_000
+
+
+def components_of(model: Model, kind: str) -> list[OrderPair]:
+    """The order pairs of one kind of mixture, if it can be fitted and compared."""
+    if not model.design.can_leave_out_trials:
+        raise InputError(
+            "Mixtures are compared by leaving out trials, which cannot see the conditions of this "
+            "design: they differ between people, a person has one score in each, or one lacks a "
+            "measure. Use the verdict of a preview or a full fit."
+        )
+    orders = model.orders
+    if not (orders.n_monotonic and orders.n_non_monotonic):
+        raise OrderError(
+            f"The constraints allow {'only' if orders.n_monotonic else 'no'} monotonic orders, so "
+            "there are no mixtures to compare. Remove some of them."
+        )
+    size = sum(orders.n_monotonic if each else orders.n_non_monotonic for each in KINDS[kind])
+    most = min(MAX_COMPONENTS, MAX_COMPONENT_CELLS // np.prod(model.design.shape))
+    if size > most:
+        raise OrderError(
+            f"The {kind} mixture would have {count_text(size)} order pairs; the limit for these "
+            f"data is {most}. Pin the lowest and highest conditions, or leave some out."
+        )
+    return [pair for pair in orders.pairs() if pair.monotonic in KINDS[kind]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -17,6 +17,8 @@ from .priors import Priors
 from .sampling import Sampling
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from .mixtures import MixtureComparison
     from .results import Fit, Preview, Progress, Result
 
@@ -118,14 +120,16 @@ class Model:
         random_seed: int = 0,
         sampling: Sampling | None = None,
         progress: Callable[[Progress], Any] | None = None,
+        executor: Executor | None = None,
     ) -> Result:
         """NUTS: the unconstrained fit, one fit an order pair, and the best without correlations.
 
-        `progress` is called in this thread as draws arrive; raising from it stops the fit.
+        `progress` is called in this thread as draws arrive; raising from it stops the fit. With
+        an `executor`, the order pairs are fitted there, with the same result.
         """
         from .analysis.full import fit
 
-        return fit(self, check_seed(random_seed), sampling or Sampling(), progress)
+        return fit(self, check_seed(random_seed), sampling or Sampling(), progress, executor)
 
     def fit_one(
         self, pair: OrderPair | None = None, random_seed: int = 0, sampling: Sampling | None = None
@@ -154,14 +158,16 @@ class Model:
         bidimensional one all. With `per_subject`, each subject has their own weights and effects
         (Eq. A4); otherwise all share them, whatever `effects` is.
         """
-        from .analysis.mixtures import compare_mixtures
-        from .mixtures import KINDS, MIXTURE_SAMPLING
+        from .mixtures import KINDS, MIXTURE_SAMPLING, components_of
 
         chosen = [kinds] if isinstance(kinds, str) else list(kinds)
         for kind in chosen or [""]:
             _check_choice("kinds", kind, tuple(KINDS))
         seed, sampling = check_seed(random_seed), sampling or MIXTURE_SAMPLING
-        return compare_mixtures(self, chosen, bool(per_subject), seed, sampling, progress)
+        components = {kind: components_of(self, kind) for kind in chosen}
+        from .analysis.mixtures import compare_mixtures  # After the refusals, as it loads JAX.
+
+        return compare_mixtures(self, components, bool(per_subject), seed, sampling, progress)
 
     def warm_up(self) -> None:
         """Compile the samplers now, so that `fit` starts at once on data of about this size."""

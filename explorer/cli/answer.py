@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 import stan_free_models as sfm
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.records import data_record
+from explorer.report.checks import check_grids
 from explorer.report.methods import describe_pins
 from explorer.report.tables import Table, tables, verdict_record
 from stan_free_models.io.description import overview
@@ -18,14 +20,18 @@ _PRINTED = ("observed", "orders", "correlations", "diagnostics")
 _WIDEST_COLUMN = 30
 
 
-def print_answer(answer: sfm.Preview, as_json: bool) -> None:
-    if as_json:
+def add_checks(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--checks", action="store_true", help="print the predictive checks too")
+
+
+def print_answer(answer: sfm.Preview, arguments: argparse.Namespace) -> None:
+    if arguments.json:
         print_json(_record(answer))
     else:
-        print_text(*_sections(answer))
+        print_text(*_sections(answer, arguments.checks))
 
 
-def _sections(answer: sfm.Preview) -> list[str]:
+def _sections(answer: sfm.Preview, checks: bool) -> list[str]:
     """The verdict comes last, where it stays on the screen."""
     model, data, found = answer.model, answer.model.data, tables(answer)
     if isinstance(answer, sfm.Result):
@@ -37,6 +43,7 @@ def _sections(answer: sfm.Preview) -> list[str]:
     return [
         wrapped(*opening(data, model.orders, answer.random_seed), *answer.notes),
         *(table_text(found[name]) for name in _PRINTED if name in found),
+        *(table_text(grid) for grid in check_grids(answer).values() if checks),
         comparison,
         wrapped(*(f"Warning: {warning}" for warning in answer.warnings)),
         wrapped(f"{title}: {verdict.conclusion}", verdict.headline, *verdict.reasons),

@@ -16,11 +16,12 @@ from stan_free_models.errors import InputError
 COMMANDS = {
     "describe": "Show how a data file is read: its cells, and every row that is dropped.",
     "fit": "Ask whether one latent dimension explains the data.",
+    "mixtures": "Compare the paper's mixtures over orders.",
     "cmr": "Test the same question by coupled monotonic regression.",
     "show": "Reopen a saved analysis, to print or export it with no refit.",
     "simulate": "Write data with a known truth as CSV.",
     "study": "Run a simulation study: plan a design, vary the priors, or repeat the paper's.",
-    "lineup": "Give a lineup's p-value, or estimate alpha from picks of null panels.",
+    "lineup": "Make a lineup, give its p-value, estimate alpha, or plan a study of lineups.",
     "lessons": "Copy the lesson notebooks to a folder, for JupyterLab.",
     "rounds": "List the rounds that classes have voted in, or export their picks.",
 }

@@ -6,7 +6,8 @@ import argparse
 from dataclasses import replace
 
 import stan_free_models as sfm
-from explorer.cli.answer import print_answer
+from explorer.cli.answer import add_checks, print_answer
+from explorer.cli.executor import add_executor, open_executor
 from explorer.cli.interrupt import exit_at_once_on_interrupt
 from explorer.cli.options import add_fields, flag, given
 from explorer.cli.orders import add_orders, read_orders
@@ -24,6 +25,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add_model(parser)
     add_fields(parser.add_argument_group("sampling"), sfm.Sampling)
+    add_executor(parser, default="threads in this process")
+    add_checks(parser)
     add_exports(parser)
 
 
@@ -38,7 +41,9 @@ def add_model(parser: argparse.ArgumentParser) -> None:
         help="the paper's analysis: --effects subject --priors paper",
     )
     group.add_argument(
-        "--effects", choices=EFFECTS, help="ordered effects for all, or for each (default: shared)"
+        "--effects",
+        choices=EFFECTS,
+        help="ordered effects for all, for each, or each shrunk to the group's (default: pooled)",
     )
     group.add_argument(
         "--correlations",
@@ -58,22 +63,25 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     sampling = given(arguments, sfm.Sampling)
     if arguments.preview:
-        for name in (*(export.name for export in wanted_exports(arguments)), *sampling):
+        full_only = [
+            name for name in ("checks", "workers", "scheduler") if getattr(arguments, name)
+        ]
+        for name in (*(export.name for export in wanted_exports(arguments)), *sampling, *full_only):
             raise sfm.InputError(f"{flag(name)} needs a full fit. Leave it or --preview out.")
     inputs = input_files(arguments)
     check_exports(arguments, inputs)
     model = read_model(arguments)
-    with exit_at_once_on_interrupt(), progress_line() as progress:
+    with exit_at_once_on_interrupt(), progress_line() as progress, open_executor(arguments) as pool:
         if arguments.preview:
             answer = model.preview(arguments.random_seed)
         else:
-            answer = model.fit(arguments.random_seed, sfm.Sampling(**sampling), progress)
+            answer = model.fit(arguments.random_seed, sfm.Sampling(**sampling), progress, pool)
     # Files first, since printing ends the command if a pipe has closed.
     try:
         if isinstance(answer, sfm.Result):
             write_exports(arguments, inputs, answer)
     finally:
-        print_answer(answer, arguments.json)
+        print_answer(answer, arguments)
 
 
 def read_model(arguments: argparse.Namespace) -> sfm.Model:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from explorer.cli.answer import print_answer
+from explorer.cli.answer import add_checks, print_answer
 from explorer.cli.writing import add_exports, check_exports, write_exports
 from stan_free_models.io import saved
 
@@ -12,6 +12,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", type=Path, help="an analysis saved by `fit --save` or the dashboard"
     )
+    add_checks(parser)
     add_exports(parser)
 
 
@@ -19,4 +20,4 @@ def run(arguments: argparse.Namespace) -> None:
     check_exports(arguments, [arguments.file])
     result, tried = saved.read(arguments.file)
     write_exports(arguments, [arguments.file], result, tried)
-    print_answer(result, arguments.json)
+    print_answer(result, arguments)

@@ -8,7 +8,7 @@ from typing import Any
 
 import stan_free_models as sfm
 from explorer.jobs import limits, tasks
-from explorer.jobs.cmr import CmrJobs
+from explorer.jobs.extras import ExtraJobs
 from explorer.jobs.worker import Job, Worker
 from explorer.serve import environment
 from explorer.state import Request, State, Store
@@ -25,7 +25,7 @@ class Scheduler:
 
     def __init__(self, store: Store) -> None:
         self.previews, self.fits = Worker(PREVIEW_PAUSE), Worker()
-        self.cmr = CmrJobs(store)
+        self.extras = [ExtraJobs(store, "cmr"), ExtraJobs(store, "mixtures")]
         self._store = store
         self._previewing: Request | None = None
         self._fitting: Request | None = None
@@ -52,13 +52,15 @@ class Scheduler:
         self._closed = True
         self.previews.close()
         self.fits.close()
-        self.cmr.worker.close()
+        for extra in self.extras:
+            extra.worker.close()
 
     def _follow(self, state: State) -> None:
         if not self._closed:
             self._follow_preview(state)
             self._follow_fit(state)
-            self.cmr.follow(state)
+            for extra in self.extras:
+                extra.follow(state)
             self._warm(state)
 
     def _follow_preview(self, state: State) -> None:

@@ -22,5 +22,11 @@ def cmr(model: sfm.Model, seed: int, options: dict[str, Any], report: Report) ->
     return sfm.cmr(model.data, model.orders, random_seed=seed, progress=report, **options)
 
 
+def mixtures(
+    model: sfm.Model, seed: int, options: dict[str, Any], report: Report
+) -> sfm.MixtureComparison:
+    return model.mixtures(random_seed=seed, progress=report, **options)
+
+
 def warm_up(model: sfm.Model, _report: Report) -> None:
     model.warm_up()

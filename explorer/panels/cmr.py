@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from html import escape
 
 import ipywidgets as w
 
 import stan_free_models as sfm
-from explorer.panels.controls import bind, folded, row, set_visible, switch
-from explorer.panels.wording import time_left
+from explorer.panels.controls import folded, switch
+from explorer.panels.extras import ExtraControls
 from explorer.state import State, Store
 from explorer.widgets.message import hint, notice
 from stan_free_models.regression.agreement import Reading, readings
@@ -24,25 +23,19 @@ _METHODS = {
 
 class CmrPanel(w.VBox):
     def __init__(self, store: Store) -> None:
-        self.run = w.Button(description="Run CMR", tooltip="Test the trace by resampling")
-        self.run.add_class("stx-primary").on_click(lambda _: store.update(start))
-        self.cancel = w.Button(description="Stop CMR")
-        self.cancel.on_click(lambda _: store.update(lambda s: replace(s, cmr=s.cmr.stopped())))
-        self._status, self._body = w.HTML(), w.HTML()
+        self.controls = ExtraControls(
+            store,
+            "cmr",
+            "Three methods side by side",
+            ("Run CMR", "Stop CMR"),
+            done="CMR’s fitted means are on the plot above.",
+        )
+        self._body, option = w.HTML(), self.controls.option
         self._drawn: object = ()
-
-        def option(name: str, control: w.ValueWidget) -> w.ValueWidget:
-            def write(state: State, value: object) -> State:
-                options = state.cmr.options._replace(**{name: value})  # type: ignore[arg-type]
-                return replace(state, cmr=replace(state.cmr, options=options))
-
-            return bind(store, control, lambda state: getattr(state.cmr.options, name), write)
-
-        title = w.HTML("<h3>Three methods side by side</h3>")
         samples = w.BoundedIntText(description="Samples", min=100, max=MAX_SAMPLES, step=100)
         super().__init__(
             [
-                row("stx-card-head", title, self._status, self.cancel, self.run),
+                self.controls,
                 self._body,
                 folded(
                     "CMR settings",
@@ -60,36 +53,16 @@ class CmrPanel(w.VBox):
         store.draw(self._show)
 
     def _show(self, state: State) -> None:
-        self.run.disabled = start(state).cmr is state.cmr
-        set_visible(self.cancel, state.cmr.running)
-        self._status.value = f'<div class="stx-note" role="status">{escape(status(state))}</div>'
         inputs = (state.cmr_result, state.cmr.results, state.evidence, _failure(state))
         if inputs != self._drawn:
             self._drawn, self._body.value = inputs, comparison_html(state)
 
 
-def start(state: State) -> State:
-    return state if state.problem else replace(state, cmr=state.cmr.started(state.cmr_request))
-
-
-def status(state: State) -> str:
-    cmr, request = state.cmr, state.cmr_request
-    if cmr.running:
-        earlier = "" if cmr.running == request else "Earlier settings: "
-        if cmr.progress is None:
-            return earlier + "Starting…"
-        return f"{earlier}{cmr.progress.message}{time_left(cmr.progress.seconds_left)}"
-    if state.cmr_result:
-        return "CMR’s fitted means are on the plot above."
-    if cmr.cancelled == request:
-        return "Stopped."
-    return "CMR is out of date: the data or settings have changed." if cmr.results else ""
-
-
 def comparison_html(state: State) -> str:
     """An explanation is given only when all three answers are about the present settings."""
-    evidence, present = state.evidence, state.cmr_result
-    test = present or (state.cmr.results[-1][1] if state.cmr.results else None)
+    evidence, present, source = state.evidence, state.cmr_result, state.model.data.source
+    earlier = [result for _, result in state.cmr.results if result.data.source == source]
+    test = present or (earlier[-1] if earlier else None)
     outdated = bool(evidence and evidence.out_of_date)
     cmr, *bayesian = readings(test, evidence and evidence.value)
     stage = " (preview)" if evidence and evidence.stage == "preview" else ""
@@ -112,8 +85,7 @@ def comparison_html(state: State) -> str:
 
 
 def _failure(state: State) -> str:
-    failure = state.cmr.failure
-    return failure[1] if failure and failure[0] == state.cmr_request else ""
+    return state.cmr.problem(state.extra_request("cmr"))
 
 
 def _column(reading: Reading, stage: str, stale: bool) -> str:

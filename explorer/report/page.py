@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 
 import stan_free_models as sfm
+from explorer.report.checks import check_grids
 from explorer.report.figures import pictures
 from explorer.report.methods import describe_pins, methods, references
 from explorer.report.tables import tables
@@ -40,7 +41,7 @@ def html_report(result: sfm.Result, tried: Sequence[sfm.Orders] = ()) -> str:
         pins=pins,
         others=[other for other in others if other != pins],
         figures={figure.name: figure for figure in figures},
-        tables=tables(result),
+        tables=tables(result) | check_grids(result),
         methods=paragraphs,
         references=references(" ".join([*paragraphs, *(figure.caption for figure in figures)])),
         version=version("state-trace-explorer"),

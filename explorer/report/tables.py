@@ -16,6 +16,13 @@ from stan_free_models.results import STATISTICS
 # A column's heading, and a format specification or a function for its cells.
 Wording = Mapping[str, tuple[str, str | Callable[[Any], str]]]
 _ORDERS = ("x_order", "y_order")
+SCORES: Wording = {
+    "elpd_waic": ("elpd WAIC", ".1f"),
+    "mcse_elpd": ("MC error", ".1f"),
+    "elpd_loo": ("elpd LOO", ".1f"),
+    "elpd_diff": ("Behind", ".1f"),
+    "se_diff": ("SE", ".1f"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +75,13 @@ def statistic_words(names: tuple[str, str]) -> dict[str, str]:
     return dict(zip(STATISTICS, (x, y, "both", f"{x} only", f"{y} only", "neither"), strict=True))
 
 
+def order_wording(model: sfm.Model) -> Wording:
+    return {
+        column: (name, lambda order: sfm.describe_order(order, model.orders))
+        for column, name in zip(_ORDERS, model.data.names, strict=True)
+    }
+
+
 def verdict_record(verdict: sfm.Verdict) -> dict[str, Any]:
     numbers = ("p_crossing", "crossing_threshold", "p_monotonic", "prior_monotonic", "bayes_factor")
     names = ("conclusion", "pair", *numbers, "headline", "reasons")
@@ -105,19 +119,12 @@ def _orders(answer: sfm.Preview) -> Table:
     frame.insert(0, "pair", range(1, len(frame) + 1))
     wording: Wording = {
         "pair": ("Pair", ""),
-        **{
-            column: (name, lambda order: sfm.describe_order(order, model.orders))
-            for column, name in zip(_ORDERS, model.data.names, strict=True)
-        },
-        "monotonic": ("Monotonic", _yes_or_no),
+        **order_wording(model),
+        "monotonic": ("Monotonic", yes_or_no),
         "probability": ("Probability", probability_text),
-        "elpd_waic": ("elpd WAIC", ".1f"),
-        "mcse_elpd": ("MC error", ".1f"),
-        "elpd_loo": ("elpd LOO", ".1f"),
-        "elpd_diff": ("Behind", ".1f"),
-        "se_diff": ("SE", ".1f"),
+        **SCORES,
         "weight": ("Weight", ".2f"),
-        "converged": ("Converged", _yes_or_no),
+        "converged": ("Converged", yes_or_no),
     }
     note = "Conditions from low to high on each measure. Probability is from the unconstrained fit."
     if len(frame) < model.orders.n_pairs:
@@ -161,7 +168,7 @@ def _parameters(posterior: sfm.Posterior, fit: str) -> Table:
 def _diagnostics(result: sfm.Result) -> Table:
     wording: Wording = {
         "fit": ("Fit", fit_words),
-        "converged": ("Converged", _yes_or_no),
+        "converged": ("Converged", yes_or_no),
         "r_hat": ("R-hat", ".3f"),
         "ess": ("ESS", ",.0f"),
         "divergences": ("Divergences", ",.0f"),
@@ -219,7 +226,7 @@ def _cell(value: Any, form: str | Callable[[Any], str]) -> str:
     return form(value) if callable(form) else format(value, form)
 
 
-def _yes_or_no(value: bool) -> str:
+def yes_or_no(value: bool) -> str:
     return "yes" if value else "no"
 
 

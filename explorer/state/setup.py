@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 
 import stan_free_models as sfm
-from explorer.state.cmr import CmrOptions
+from explorer.state.extras import CmrOptions
 from explorer.state.settings import Chains, Settings
 from explorer.state.state import EXAMPLE, State
 from stan_free_models.model import CORRELATIONS

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import stan_free_models as sfm
-from explorer.state.cmr import CmrRequest, CmrState
+from explorer.state.extras import CmrOptions, Extra, ExtraName, ExtraRequest, MixtureOptions
 from explorer.state.settings import Settings
 
 Method = Literal["preview", "fit"]
@@ -64,7 +64,8 @@ class State:
     failures: tuple[tuple[Request, str], ...] = ()
     cancelled: Request | None = None
     tried: tuple[tuple[str, sfm.Orders], ...] = ()  # (data fingerprint, pins) ever answered
-    cmr: CmrState = field(default_factory=CmrState)
+    cmr: Extra = field(default_factory=lambda: Extra(CmrOptions()))
+    mixtures: Extra = field(default_factory=lambda: Extra(MixtureOptions()))
 
     @classmethod
     def opening(cls, data: sfm.Data | None = None, orders: sfm.Orders | None = None) -> State:
@@ -83,13 +84,32 @@ class State:
     def failure(self, method: Method) -> str:
         return dict(self.failures).get(self.request(method), "")
 
-    @property
-    def cmr_request(self) -> CmrRequest:
-        return self.cmr.request(self.model, self.seed)
+    def extra(self, name: ExtraName) -> Extra:
+        return getattr(self, name)
+
+    def extra_request(self, name: ExtraName) -> ExtraRequest:
+        model = self.model
+        inputs: tuple[object, ...] = (model.data.fingerprint, model.orders)
+        if name == "mixtures":
+            inputs += (model.priors, model.correlations)
+        return ExtraRequest(inputs, self.seed, self.extra(name).options)
+
+    def with_extra(self, name: ExtraName, extra: Extra) -> State:
+        return replace(self, **{name: extra})  # type: ignore[arg-type]
+
+    def with_extra_options(self, name: ExtraName, **changes: Any) -> State:
+        extra = self.extra(name)
+        return self.with_extra(name, replace(extra, options=extra.options._replace(**changes)))
+
+    def start_extra(self, name: ExtraName) -> State:
+        started = self.extra(name).started(self.extra_request(name))
+        return (
+            self if self.problem or started is self.extra(name) else self.with_extra(name, started)
+        )
 
     @property
     def cmr_result(self) -> sfm.CMRResult | None:
-        return self.cmr.result(self.cmr_request)
+        return self.cmr.result(self.extra_request("cmr"))
 
     @property
     def can_fit(self) -> bool:

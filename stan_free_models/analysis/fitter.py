@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from ..comparison.predictive import Pointwise
 from ..design import Design
+from ..executors import run_calls
 from ..inference.approximation import Approximation, approximate
 from ..inference.compiled import prepare
 from ..inference.nuts import Run
@@ -79,11 +81,23 @@ class Fitter:
         return fit, conclude(self.model, self.random_seed, fit.posterior, cells, max_pairs, fit)
 
     def ordered(
-        self, pairs: Sequence[OrderPair], correlated: bool = True
+        self, pairs: Sequence[OrderPair], correlated: bool = True, executor: Executor | None = None
     ) -> list[tuple[Fit, Pointwise | None]]:
+        """On this machine's cores, or with an executor as one call for each pair."""
         message = "Fitting the order pairs" if correlated else "Fitting without correlations"
-        runs = (self.run(pair, correlated) for pair in pairs)
-        return complete(runs, self.pool, self.tracker, message)
+        report = partial(self.tracker.report, message)
+        report()
+        if executor is None:
+            runs = (self.run(pair, correlated) for pair in pairs)
+            return complete(runs, self.pool, self.tracker, message)
+
+        def count(_index: int, _result: object) -> None:
+            self.tracker.finished += 1
+            report()
+
+        settings = (self.model, self.random_seed, self.sampling, correlated)
+        calls = [partial(_fit_elsewhere, *settings, pair) for pair in pairs]
+        return run_calls(calls, executor, count, report)
 
     def _approximation(self, deviations: bool, correlated: bool) -> Approximation:
         if (deviations, correlated) not in self._approximations:
@@ -94,6 +108,13 @@ class Fitter:
                 design, self.model.priors, self.rng(1)
             )
         return self._approximations[deviations, correlated]
+
+
+def _fit_elsewhere(
+    model: Model, random_seed: int, sampling: Sampling, correlated: bool, pair: OrderPair
+) -> tuple[Fit, Pointwise | None]:
+    with fitter(model, random_seed, sampling) as fits:
+        return fits.ordered([pair], correlated)[0]
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,11 @@ _FEW_TRIALS = 0.001  # So few with a high Pareto k cannot move a total by much.
 
 
 def fit(
-    model: Model, random_seed: int, sampling: Sampling, progress: Callable[[Progress], Any] | None
+    model: Model,
+    random_seed: int,
+    sampling: Sampling,
+    progress: Callable[[Progress], Any] | None,
+    executor: Executor | None,
 ) -> Result:
     design = model.design
     correlated = design.trial_correlated.any() or any(design.correlated.values())
@@ -31,12 +36,10 @@ def fit(
     )
     tracker.report("Preparing the sampler")
     with fitter(model, random_seed, sampling, tracker) as fits:
-        fits.compile()
         unconstrained, preview = fits.unconstrained()
         tracker.preview = preview
-        done = fits.ordered(
-            list(map(OrderPair, preview.table["x_order"], preview.table["y_order"]))
-        )
+        pairs = list(map(OrderPair, preview.table["x_order"], preview.table["y_order"]))
+        done = fits.ordered(pairs, executor=executor)
         scores = {fit: score for fit, score in done if score}
         if scores:
             compared = by_prediction(preview, scores, fits.rng(2))
@@ -44,7 +47,7 @@ def fit(
             compared = by_order_posterior(preview, [fit for fit, _ in done])
         best, test = compared.fits[0], None
         if test_correlations and best.pair:
-            [(plain, plain_scores)] = fits.ordered([best.pair], correlated=False)
+            [(plain, plain_scores)] = fits.ordered([best.pair], correlated=False, executor=executor)
             assert plain_scores is not None
             test = CorrelationTest(
                 *difference(scores[best].waic, plain_scores.waic, design.count), plain

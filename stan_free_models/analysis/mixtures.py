@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..comparison.predictive import Pointwise, difference, score_table
-from ..errors import InputError, OrderError
-from ..mixtures import KINDS, MixtureComparison, MixtureFit
-from ..orders import OrderPair, count_text
+from ..mixtures import MixtureComparison, MixtureFit
+from ..orders import OrderPair
 from ..results import Progress
 from ..sampling import Sampling
 from .fitter import Fitter, fitter
@@ -19,25 +18,15 @@ from .schedule import Tracker, complete
 if TYPE_CHECKING:
     from ..model import Model
 
-MAX_COMPONENTS = 36
-MAX_COMPONENT_CELLS = 30_000
-
 
 def compare_mixtures(
     model: Model,
-    kinds: Sequence[str],
+    components: Mapping[str, list[OrderPair]],
     per_subject: bool,
     random_seed: int,
     sampling: Sampling,
     progress: Callable[[Progress], Any] | None,
 ) -> MixtureComparison:
-    if not model.design.can_leave_out_trials:
-        raise InputError(
-            "Mixtures are compared by leaving out trials, which cannot see the conditions of this "
-            "design: they differ between people, a person has one score in each, or one lacks a "
-            "measure. Use the verdict of a preview or a full fit."
-        )
-    components = {kind: _components(model, kind) for kind in kinds}
     tracker, fitted, scores = Tracker(len(components), progress), {}, {}
     tracker.report("Preparing the sampler")
     with fitter(model, random_seed, sampling, tracker) as fits:
@@ -57,23 +46,6 @@ def compare_mixtures(
         multimodal=[each.multimodal for each in ranked.values()],
     )
     return MixtureComparison(model, per_subject, random_seed, table, ranked, margin)
-
-
-def _components(model: Model, kind: str) -> list[OrderPair]:
-    orders = model.orders
-    if not (orders.n_monotonic and orders.n_non_monotonic):
-        raise OrderError(
-            f"The constraints allow {'only' if orders.n_monotonic else 'no'} monotonic orders, so "
-            "there are no mixtures to compare. Remove some of them."
-        )
-    size = sum(orders.n_monotonic if each else orders.n_non_monotonic for each in KINDS[kind])
-    most = min(MAX_COMPONENTS, MAX_COMPONENT_CELLS // np.prod(model.design.shape))
-    if size > most:
-        raise OrderError(
-            f"The {kind} mixture would have {count_text(size)} order pairs; the limit for these "
-            f"data is {most}. Pin the lowest and highest conditions, or leave some out."
-        )
-    return [pair for pair in orders.pairs() if pair.monotonic in KINDS[kind]]
 
 
 def _fit(

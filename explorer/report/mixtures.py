@@ -1,0 +1,38 @@
+"""A comparison of mixtures as tables."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+import stan_free_models as sfm
+from explorer.report.tables import SCORES, Table, Wording, order_wording, yes_or_no
+
+
+def mixture_table(comparison: sfm.MixtureComparison) -> Table:
+    wording: Wording = {
+        "mixture": ("Mixture", ""),
+        "components": ("Order pairs", ""),
+        **SCORES,
+        "r_hat": ("R-hat", ".2f"),
+        "converged": ("Converged", yes_or_no),
+        "multimodal": ("Multimodal", yes_or_no),
+    }
+    note = (
+        "Elpd scores the prediction of trials left out; higher is better. Behind is the gap to the "
+        "best by WAIC, with its standard error."
+    )
+    return Table("Mixtures", note, comparison.table.reset_index(), wording)
+
+
+def component_table(comparison: sfm.MixtureComparison) -> Table:
+    wording: Wording = {
+        "mixture": ("Mixture", ""),
+        **order_wording(comparison.model),
+        "weight": ("Weight", ".2f"),
+        "low": ("2.5%", ".2f"),
+        "high": ("97.5%", ".2f"),
+    }
+    parts = {kind: mixture.components() for kind, mixture in comparison.fits.items()}
+    frame = pd.concat(parts, names=["mixture"]).reset_index(level=0).reset_index(drop=True)
+    average = ", averaged over subjects" * comparison.per_subject
+    return Table("Weights", f"The share of trials that follow each pair{average}.", frame, wording)
