@@ -1,63 +1,45 @@
-"""`trace-explorer lineup`."""
+"""`trace-explorer lineup`. With no action, it tests one lineup's picks."""
 
 import argparse
-from dataclasses import asdict
 from typing import Any
 
-from explorer.cli.options import add_fields, given
-from explorer.cli.printing import print_json, print_text
-from stan_free_models import InputError, lineups
+from explorer.cli import lineup_making, lineup_picks
+from explorer.cli.options import flag
 
-_OUTCOMES = ("p_value", "binomial_p_value", "picks_needed", "significant")
+_ACTIONS = {
+    "test": ("Give a p-value, or estimate alpha (the default).", lineup_picks.add_test),
+    "picks": ("Read a study's picks: alpha by group, and each p-value.", lineup_picks.add_picks),
+    "power": ("Give the picks and observers needed, and the power.", lineup_picks.add_power),
+    "size": ("Simulate how often each method rejects.", lineup_picks.add_size),
+    "make": ("Hide a table's data among null panels.", lineup_making.add_make),
+    "draw": ("Draw a lineup that is in nullabor's layout.", lineup_making.add_draw),
+    "trace": ("Hide a state trace among monotonic ones.", lineup_making.add_trace),
+}
+
+
+class _Actions(argparse._SubParsersAction):
+    """An action would silently drop the options that came before it, so they are refused."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        early = [
+            name for name, value in vars(namespace).items() if value != parser.get_default(name)
+        ]
+        if early := [flag(name) for name in early if name != "json"]:
+            parser.error(f"put {', '.join(early)} after the action, {values[0]}")
+        super().__call__(parser, namespace, values, option_string)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    count = {"type": int, "metavar": "N"}
-    group = parser.add_argument_group("the p-value")
-    add_fields(group, lineups.LineupTest, hits=count, evaluations=count)
-    group = parser.add_argument_group(
-        "estimating alpha", "The p-value uses the estimate, unless --alpha is given."
-    )
-    group.add_argument(
-        "--null-counts",
-        action="extend",
-        nargs="+",
-        metavar="COUNTS",
-        help="picks of each null panel, one lineup an argument, such as 2,1,1,2,1,2,5",
-    )
-    group.add_argument(
-        "--null-panels",
-        type=int,
-        metavar="N",
-        help="null panels in each of those lineups; any not listed count as never picked "
-        "(default: --panels, as in a lineup with no target)",
-    )
+    lineup_picks.add_test(parser)
+    actions = parser.add_subparsers(title="actions", metavar="[ACTION]", action=_Actions)
+    for name, (summary, add) in _ACTIONS.items():
+        action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        # Not False, which would undo a --json that came before the action.
+        action.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, not tables"
+        )
+        add(action)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = given(arguments, lineups.LineupTest)
-    missing = {"hits", "evaluations"} - settings.keys()
-    if len(missing) == 1 or (missing and not arguments.null_counts):
-        raise InputError(
-            "Give both --hits and --evaluations for a p-value, or --null-counts to estimate alpha."
-        )
-    content: dict[str, Any] = {}
-    sections: list[object] = []
-    estimate = None
-    if arguments.null_counts:
-        counts = lineups.parse_counts("\n".join(arguments.null_counts))
-        panels = arguments.null_panels
-        if panels is None:
-            panels = settings.get("panels", lineups.LineupTest.panels)
-        estimate = lineups.estimate_alpha(counts, panels)
-        settings.setdefault("alpha", estimate.alpha)
-        content["estimate"] = {k: v for k, v in vars(estimate).items() if k != "log_likelihood"}
-        sections.append(estimate)
-    if not missing:
-        test = lineups.LineupTest(**settings)
-        content |= asdict(test) | {name: getattr(test, name) for name in _OUTCOMES}
-        sections = [test, *sections, estimate and test.sensitivity(estimate.interval)]
-    if arguments.json:
-        print_json(content)
-    else:
-        print_text(*sections)
+    arguments.act(arguments)

@@ -32,26 +32,22 @@ class LineupPlot:
     """`LineupPlot().show(LineupTest(14, 36)).figure`; `show` updates in place."""
 
     def __init__(self, **options: Any) -> None:
-        plot = self.figure = style.blank_figure(
-            **{"height": 440, "name": "lineup", "min_border_right": 20, **options},
-            x_axis_type="log",
+        plot = self.figure = alpha_figure(
+            **{"height": 440, "name": "lineup", **options},
             y_axis_type="log",
-            x_range=Range1d(start=ALPHAS[0], end=ALPHAS[-1]),
             y_range=Range1d(start=LOWEST_SHOWN, end=1),
             x_axis_label="α (small: a few null panels draw every eye; large: all are alike)",
             y_axis_label="p-value",
         )
-        plot.axis.formatter = CustomJSTickFormatter(code=_DECIMALS)
+        plot.yaxis.formatter = CustomJSTickFormatter(code=_DECIMALS)
         self._curve, self._chosen = (style.empty_source("x", "y", "title", "detail") for _ in "ab")
-        self._band("usual", style.MUTED, *TYPICAL_ALPHA)
-        self._label(style.MUTED, text="usual α", x=np.sqrt(np.prod(TYPICAL_ALPHA)), **_foot(4))
-        self._interval = self._band("interval", _ESTIMATE, 1, 1)
-        self._estimate = self._rule(_ESTIMATE, dimension="height", line_dash="solid")
-        self._estimate_label = self._label(_ESTIMATE, text="your estimate", x=1, **_foot(20))
-        self._threshold = self._rule(_THRESHOLD, line_dash="dashed")
-        self._threshold_label = self._label(_THRESHOLD, x=ALPHAS[-1], y=1, text_align="right")
-        self._binomial = self._rule(style.INK, line_dash="dotted")
-        self._binomial_label = self._label(style.INK, x=ALPHAS[0], y=1, x_offset=6)
+        self._interval = add_band(plot, "interval", _ESTIMATE, 1, 1)
+        self._estimate = add_rule(plot, _ESTIMATE, dimension="height", line_dash="solid")
+        self._estimate_label = add_label(plot, _ESTIMATE, text="your estimate", x=1, **_foot(20))
+        self._threshold = add_rule(plot, _THRESHOLD, line_dash="dashed")
+        self._threshold_label = add_label(plot, _THRESHOLD, x=ALPHAS[-1], y=1, text_align="right")
+        self._binomial = add_rule(plot, style.INK, line_dash="dotted")
+        self._binomial_label = add_label(plot, style.INK, x=ALPHAS[0], y=1, x_offset=6)
         curve = plot.line(source=self._curve, color=_CURVE, line_width=3, name="p-values")
         plot.scatter(source=self._chosen, size=15, color=_CURVE, line_color="white", line_width=2)
         style.add_hover(plot, curve)
@@ -60,9 +56,8 @@ class LineupPlot:
     def show(self, test: LineupTest, estimate: AlphaEstimate | None = None) -> LineupPlot:
         rows, binomial = curve_rows(test), test.binomial_p_value
         estimate = estimate or test.estimate
-        alpha = test.alpha.alpha if isinstance(test.alpha, AlphaEstimate) else test.alpha
         style.fill(self._curve, rows)
-        style.fill(self._chosen, [{**rows[0], "x": _on_axis(alpha), "y": test.p_value}])
+        style.fill(self._chosen, [{**rows[0], "x": on_axis(test.alpha_value), "y": test.p_value}])
         lowest = max(
             min(binomial, test.level, test.p_value, *(row["y"] for row in rows)), LOWEST_SHOWN
         )
@@ -78,9 +73,9 @@ class LineupPlot:
         for mark in (self._interval, self._estimate, self._estimate_label):
             mark.visible = estimate is not None
         if estimate is not None:
-            low, high = map(_on_axis, estimate.interval)
+            low, high = map(on_axis, estimate.interval)
             self._interval.update(left=low, right=high)
-            self._estimate.location = place = _on_axis(estimate.alpha)
+            self._estimate.location = place = on_axis(estimate.alpha)
             self._estimate_label.update(
                 x=place,
                 text_align="right" if place > 1 else "left",
@@ -88,25 +83,39 @@ class LineupPlot:
             )
         return self
 
-    def _band(self, name: str, colour: str, left: float, right: float) -> BoxAnnotation:
-        look: dict[str, Any] = {"fill_color": colour, "fill_alpha": 0.12, "line_color": None}
-        return self._added(BoxAnnotation(name=name, left=left, right=right, **look))
 
-    def _rule(self, colour: str, **look: Any) -> Span:
-        return self._added(Span(location=1, line_color=colour, line_width=1.5, **look))
+def alpha_figure(**options: Any) -> Any:
+    """A figure with alpha across it, and the talk's range shaded."""
+    span = Range1d(start=ALPHAS[0], end=ALPHAS[-1])
+    plot = style.blank_figure(x_axis_type="log", x_range=span, min_border_right=20, **options)
+    plot.xaxis.formatter = CustomJSTickFormatter(code=_DECIMALS)
+    add_band(plot, "usual", style.MUTED, *TYPICAL_ALPHA)
+    add_label(plot, style.MUTED, text="usual α", x=np.sqrt(np.prod(TYPICAL_ALPHA)), **_foot(2))
+    return plot
 
-    def _label(self, colour: str, **look: Any) -> Label:
-        font: dict[str, Any] = {"text_font": style.FONT, "text_font_size": "13px"}
-        return self._added(Label(text_color=colour, y_offset=3, **font, **look))
 
-    def _added(self, annotation: Any) -> Any:
-        self.figure.add_layout(annotation)
-        return annotation
+def add_band(plot: Any, name: str, colour: str, left: float, right: float) -> BoxAnnotation:
+    look: dict[str, Any] = {"fill_color": colour, "fill_alpha": 0.12, "line_color": None}
+    return _added(plot, BoxAnnotation(name=name, left=left, right=right, **look))
+
+
+def add_rule(plot: Any, colour: str, **look: Any) -> Span:
+    return _added(plot, Span(location=1, line_color=colour, line_width=1.5, **look))
+
+
+def add_label(plot: Any, colour: str, **look: Any) -> Label:
+    font: dict[str, Any] = {"text_font": style.FONT, "text_font_size": "13px"}
+    return _added(plot, Label(text_color=colour, y_offset=3, **font, **look))
+
+
+def _added(plot: Any, annotation: Any) -> Any:
+    plot.add_layout(annotation)
+    return annotation
 
 
 def _foot(pixels: int) -> dict[str, Any]:
     return {"y": pixels, "y_units": "screen", "text_align": "center"}
 
 
-def _on_axis(alpha: float) -> float:
+def on_axis(alpha: float) -> float:
     return float(np.clip(alpha, ALPHAS[0], ALPHAS[-1]))

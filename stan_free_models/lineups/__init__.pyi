@@ -16,6 +16,7 @@ from .making import read_lineup as read_lineup
 from .picks import LineupPicks as LineupPicks
 from .picks import Picks as Picks
 from .picks_reader import read_picks as read_picks
+from .planning import Plan as Plan
 from .planning import observers_needed as observers_needed
 from .planning import power as power
 from .planning import share_needed as share_needed
@@ -24,3 +25,4 @@ from .significance import p_value as p_value
 from .significance import picks_needed as picks_needed
 from .size import rejection_rates as rejection_rates
 from .trace import state_trace as state_trace
+from .trace_ranks import target_ranks as target_ranks

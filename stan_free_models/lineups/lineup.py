@@ -63,7 +63,7 @@ class Lineup:
         panels = _count_panels(data[PANEL])
         check_size(self.plot, len(data) // panels, panels)
         targets = check_targets(self.targets, panels)
-        data = data.sort_values([PANEL, *columns], ignore_index=True)
+        data = data.astype({PANEL: int}).sort_values([PANEL, *columns], ignore_index=True)
         names = self.target_names or ("the real data" if len(targets) == 1 else "a target",)
         vars(self).update(
             data=data, panels=panels, targets=targets, target_names=(names * panels)[: len(targets)]

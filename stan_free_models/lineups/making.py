@@ -56,15 +56,31 @@ def make(
 
     Parameters
     ----------
-    source : a DataFrame, or a file in any format that `read_data` opens.
-    plot : "scatter", "box" (of `y` for each label of `x`), "histogram", "qq" or "residual"
-        (against `x`, or without one against the fitted values).
-    colour : a column of labels, for a scatter or residual plot.
-    null : "permutation", the "residuals" of a linear model, or a distribution to fit: "normal",
-        "lognormal", "exponential", "poisson" or "uniform". By default, the plot's usual one.
-    predictors : of the linear model; by default `x`.
-    rorschach : leave the real data out.
-    random_seed : makes the lineup repeatable, and so lets anyone who knows it find the target.
+    source
+        A DataFrame, or a file in any format that `read_data` opens.
+    plot
+        scatter (the default), box, histogram, qq or residual.
+    x
+        The column across: labels for a box plot. A residual plot without it uses fitted values.
+    y
+        The column up, or the only one of a histogram or Q-Q plot.
+    colour
+        A column of labels, for a scatter or residual plot.
+    null
+        permutation, the residuals of a linear model, or a distribution to fit: normal,
+        lognormal, exponential, poisson or uniform. By default, the plot's usual one.
+    predictors
+        Of the linear model; by default x.
+    panels
+        Panels, the target included.
+    rorschach
+        Leave the real data out.
+    random_seed
+        Makes the lineup repeatable, and so lets anyone who knows it find the target.
+    sheet
+        The sheet of a workbook, or the object in an R file.
+    decimal
+        The decimal mark, where a file leaves it in doubt.
     """
     table = open_table(source, sheet)
     null = _check_null(plot, null)
@@ -125,7 +141,12 @@ def read_lineup(
 ) -> Lineup:
     """A finished lineup in nullabor's layout, whose column `.sample` is the panel.
 
-    Such a file does not say where its `targets` are. Give `()` for a Rorschach lineup.
+    Parameters
+    ----------
+    plot, x, y, colour, sheet, decimal
+        As for `make`.
+    targets
+        The panel of each, which such a file does not give; none for a Rorschach lineup.
     """
     table = open_table(source, sheet)
     check_plot(plot)

@@ -80,8 +80,7 @@ class Picks:
             chosen = shared or (None if pooled else self.estimates[group])
             test = cautious_test(hits, evaluations, panels, chosen, targets, level)
             basis = "estimated" if test.estimate else "given" if chosen else "usual range"
-            used = test.estimate.alpha if test.estimate else test.alpha
-            return used, basis, test.p_value, test.binomial_p_value, test.significant
+            return test.alpha_value, basis, test.p_value, test.binomial_p_value, test.significant
 
         rows = []
         for group, lineup, counts, targets in self.lineups:

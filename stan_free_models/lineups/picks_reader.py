@@ -250,7 +250,8 @@ def _notes(
     notes = [
         f"Read with a row a {'panel' if 'count' in roles else 'response'}: {columns}.",
         f"{len(sizes):,} lineup{'s' * (len(sizes) > 1)} of "
-        f"{' or '.join(map(str, np.unique(sizes)))} panels, and {picks['weight'].sum():,.0f} picks.",
+        f"{' or '.join(map(str, np.unique(sizes)))} panels, "
+        f"and {picks['weight'].sum():,.0f} picks.",
     ]
     if "count" not in roles:
         if several := round(picks["weight"][picks["weight"] < 1].sum()):

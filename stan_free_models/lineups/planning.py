@@ -1,6 +1,7 @@
 """Planning a lineup study: the chance of a significant result, and the observers that it takes."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import bdtrc, betainccinv
 from .checks import broadcast, probabilities, threshold
 from .distribution import DEFAULT_ALPHA, check_design, plain
 from .significance import picks_needed
+from .wording import describe_alpha
 
 MAX_OBSERVERS = 2_000
 
@@ -66,6 +68,78 @@ def observers_needed(
     for index in np.ndindex(needed.shape):
         needed[index] = _observers(goal, *(part[index] for part in cases), level)
     return int(needed) if not needed.ndim and np.isfinite(needed) else plain(needed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a planned lineup study can hope for, with alpha taken as known. `str()` explains it.
+
+    Parameters
+    ----------
+    evaluations
+        Observers, each of whom picks one panel.
+    chance
+        That an observer picks a target.
+    panels
+        Panels, targets included.
+    alpha
+        How evenly null panels draw the eye; inf gives the binomial test.
+    targets
+        Panels that count as a hit.
+    level
+        The threshold for the p-value.
+    goal
+        The power wanted.
+    """
+
+    evaluations: int
+    chance: float
+    panels: int = 20
+    alpha: float = DEFAULT_ALPHA
+    targets: int = 1
+    level: float = 0.05
+    goal: float = 0.8
+
+    @property
+    def picks_needed(self) -> float:
+        return picks_needed(self.evaluations, *self._design)
+
+    @property
+    def power(self) -> float:
+        return power(self.evaluations, self.chance, *self._design)
+
+    @property
+    def observers_needed(self) -> float:
+        return observers_needed(self.chance, *self._design, self.goal)
+
+    @property
+    def share_needed(self) -> float:
+        return share_needed(*self._design)
+
+    @property
+    def headline(self) -> str:
+        aim = f"p < {self.level:g} at α = {describe_alpha(self.alpha)}"
+        if math.isinf(needed := self.picks_needed):
+            return f"Even {self.evaluations:,} picks of {self.evaluations:,} would not give {aim}."
+        return f"It takes {needed:,} picks of {self.evaluations:,} to give {aim}."
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        if math.isfinite(observers := self.observers_needed):
+            enough = f"It is {self.goal:.0%} or more from {observers:,} observers on."
+        else:
+            enough = f"No number of observers up to {MAX_OBSERVERS:,} holds it at {self.goal:.0%}."
+        return (
+            f"If {self.chance:.0%} of people pick a target, power is {self.power:.0%}. {enough}",
+            f"However many look, targets must draw over {self.share_needed:.0%} of the picks.",
+        )
+
+    def __str__(self) -> str:
+        return "\n".join((self.headline, *self.reasons))
+
+    @property
+    def _design(self) -> tuple[int, float, int, float]:
+        return self.panels, self.alpha, self.targets, self.level
 
 
 def _observers(goal: float, chance: float, *design: Any) -> float:

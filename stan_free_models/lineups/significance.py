@@ -114,6 +114,11 @@ class LineupTest:
     def estimate(self) -> AlphaEstimate | None:
         return self.alpha if isinstance(self.alpha, AlphaEstimate) else None
 
+    @property
+    def alpha_value(self) -> float:
+        """Alpha as a number, whether it was given or estimated."""
+        return self.alpha.alpha if isinstance(self.alpha, AlphaEstimate) else self.alpha
+
     @cached_property
     def p_value(self) -> float:
         return self.p_at(self.alpha)

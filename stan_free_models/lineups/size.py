@@ -33,9 +33,24 @@ def rejection_rates(
 
     Parameters
     ----------
-    alpha : the true one, which no method is told.
-    rorschachs : null lineups evaluated beside each, whose picks also go into the estimate.
-    detection : the chance that an observer spots a target. At 0 every lineup is null.
+    alpha
+        The true one, which no method is told.
+    evaluations
+        Picks of each lineup.
+    panels
+        Panels, targets included.
+    targets
+        Panels that count as a hit.
+    rorschachs
+        Null lineups evaluated beside each, whose picks also go into the estimate.
+    detection
+        The chance that an observer spots a target. At 0 every lineup is null.
+    lineups
+        How many to simulate.
+    level
+        The threshold for the p-value.
+    random_seed
+        The same seed gives the same rates.
     """
     rounds = check_count("rorschachs", rorschachs, 0, 1000) + 1
     total = check_count("lineups", lineups, 1, 1_000_000) * rounds

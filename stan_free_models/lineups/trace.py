@@ -31,10 +31,15 @@ def state_trace(
 
     Parameters
     ----------
-    analysis : a model, which is previewed, or its preview or full result.
-        The fit obeys its pins, and the noise has its estimated scales and correlations.
-    targets : 1; 2, to add a trace simulated from the best non-monotonic fit; or 0, for a Rorschach.
-    random_seed : makes the lineup repeatable, and so lets anyone who knows it find the target.
+    analysis
+        A model, which is previewed, or its preview or full result. The fit obeys its pins, and
+        the noise has its estimated scales and correlations.
+    targets
+        1; 2, to add a trace simulated from the best non-monotonic fit; or 0, for a Rorschach.
+    panels
+        Panels, targets included.
+    random_seed
+        Makes the lineup repeatable, and so lets anyone who knows it find the target.
     """
     check_count("targets", targets, 0, 2)
     check_size("trace", 0, panels)

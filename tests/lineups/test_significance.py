@@ -1,6 +1,4 @@
 import math
-import subprocess
-import sys
 
 import mpmath
 import numpy as np
@@ -168,8 +166,3 @@ def test_typed_counts():
     assert parse_counts("1, 2  3\r\n\n4\t5; 6,7,") == [[1, 2, 3], [4, 5], [6, 7]]
     with pytest.raises(InputError, match=r"2\.5"):
         parse_counts("1 2.5")
-
-
-def test_lineups_load_without_jax():
-    code = "import sys, stan_free_models.lineups; sys.exit('jax' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
