@@ -67,9 +67,9 @@ def run(arguments: argparse.Namespace) -> None:
     entry = STUDIES[arguments.study]
     files = {part: path for part in _FILES if (path := getattr(arguments, part))}
     inputs = input_files(arguments) if "file" in arguments else []
-    if checkpoint := arguments.checkpoint:
-        if checkpoint.resolve() in (path.resolve() for path in files.values()):
-            raise sfm.InputError(f"{checkpoint} is named for two outputs. Give each its own name.")
+    checkpoint = arguments.checkpoint
+    if checkpoint and checkpoint.resolve() in (path.resolve() for path in files.values()):
+        raise sfm.InputError(f"{checkpoint} is named for two outputs. Give each its own name.")
     check_destinations(list(files.values()), inputs, arguments.overwrite)
     settings = {
         name: value for name in entry.settings if (value := getattr(arguments, name)) is not None
@@ -92,14 +92,17 @@ def _add_settings(group: Any, entry: Entry) -> None:
     for name in entry.settings:
         default = getattr(entry.study, name)
         values = default if isinstance(default, tuple) else (default,)
-        shown = " ".join(f"{value:g}" for value in values)
+        text, shown = explanations.get(name, ""), ", ".join(map(str, values))
+        if choices := entry.choices.get(name):
+            text += f" Choose from: {'; '.join(choices)}."
+            shown = "all" if values == tuple(choices) else shown
         group.add_argument(
             flag(name),
             *["--seed"] * (name == "random_seed"),
             type=type(values[0]),
             nargs="+" if values is default else None,
-            metavar="N",
-            help=f"{explanations.get(name, '')} (default: {shown})".replace("%", "%%"),
+            metavar="NAME" if choices else "N",
+            help=f"{text} (default: {shown})".replace("%", "%%"),
         )
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import stan_free_models as sfm
@@ -16,7 +16,7 @@ from stan_free_models.studies import CMRPower, Planning, Recovery, Sensitivity, 
 class Entry:
     """`settings` labels the fields of `study` that a user may set: numbers, or tuples of them.
 
-    `source` is what the study takes as its first argument.
+    `source` is what the study starts from. A setting in `choices` is a tuple of those names.
     """
 
     study: Any
@@ -26,6 +26,7 @@ class Entry:
     wording: Wording
     charts: Callable[[StudyResult], list[charts.Chart]]
     source: Literal["simulation", "pilot", "model"] | None = None
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def table(self, result: StudyResult) -> Table:
         return Table(self.title, self.summary, result.table, self.wording)
@@ -99,6 +100,7 @@ STUDIES = {
         "Do correlations between the measures change how often coupled monotonic regression finds "
         "a true crossing? This is Fig. 3 of Sadil et al.",
         {
+            "levels": "Levels",
             "correlations": "Correlations",
             "noise_sds": "Noise SDs",
             "trials": "Trials",
@@ -115,6 +117,7 @@ STUDIES = {
             **POWER,
         },
         charts.cmr_power,
+        choices={"levels": CMRPower.levels},
     ),
     "recovery": Entry(
         Recovery,

@@ -22,7 +22,7 @@ _SUREST = 0.99999
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """`marks` has a `series`, `place`, `value`, `title` and `detail`, and may have `low` and `high`.
+    """`marks` has `series`, `place`, `value`, `title` and `detail`, and may have `low` and `high`.
 
     Values are plotted upwards against numeric places. Places that are text become rows, with their
     values plotted across. `ticks` labels the values, and `reference` is one to draw a line at.

@@ -10,7 +10,7 @@ import ipywidgets as w
 
 import stan_free_models as sfm
 from explorer.cli.options import documented_parameters
-from explorer.panels.controls import bind, row, set_visible
+from explorer.panels.controls import bind, column, heading, row, set_visible, switch
 from explorer.panels.wording import time_left
 from explorer.studies.catalogue import STUDIES
 from explorer.studies.state import StudiesState
@@ -21,7 +21,23 @@ def settings_form(store: Any, name: str) -> w.VBox:
     entry = STUDIES[name]
     explanations = documented_parameters(entry.study)
 
+    def tick(setting: str, choice: str) -> Any:
+        def read(state: Any) -> bool:
+            return choice in state.text(name, setting).splitlines()
+
+        def write(state: Any, _ticked: bool) -> Any:
+            chosen = set(state.text(name, setting).splitlines()) ^ {choice}
+            return state.with_text(
+                name, setting, "\n".join(each for each in entry.choices[setting] if each in chosen)
+            )
+
+        return bind(store, switch(choice), read, write)
+
     def box(setting: str) -> Any:
+        if choices := entry.choices.get(setting):
+            ticks = column("stx-study-ticks", *(tick(setting, choice) for choice in choices))
+            return w.VBox([heading(entry.settings[setting]), ticks])
+
         def read(state: Any) -> str:
             return state.text(name, setting)
 

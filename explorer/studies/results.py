@@ -85,5 +85,6 @@ def reading_html(state: StudiesState) -> str:
     spans = "".join(f'<span class="stx-tag {name}">{text}</span>' for name, text in tags.items())
     return (
         f'<div class="stx-study-reading" data-stage="{stage}" role="status">'
-        f'<div class="stx-tags">{spans}</div><h2>{escape(headline)}</h2><p>{escape(detail)}</p></div>'
+        f'<div class="stx-tags">{spans}</div>'
+        f"<h2>{escape(headline)}</h2><p>{escape(detail)}</p></div>"
     )

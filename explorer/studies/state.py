@@ -135,9 +135,10 @@ class StudiesState:
 
 
 def as_typed(value: Any) -> str:
+    """Numbers with spaces between them, or names a line each."""
     if isinstance(value, tuple | list):
-        return " ".join(map(as_typed, value))
-    return str(value).removesuffix(".0")
+        return ("\n" if isinstance(value[0], str) else " ").join(map(as_typed, value))
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
 
 
 # Every redraw asks, and a running study redraws several times a second.
@@ -156,6 +157,10 @@ def _prepare(name: str, texts: tuple[str, ...], source: Source) -> Prepared:
 
 def _parsed(entry: Entry, setting: str, text: str) -> Any:
     """A comma inside a number is refused, since "1,500" and "0,5" can each be read two ways."""
+    if setting in entry.choices:
+        if not text:
+            raise sfm.InputError(f"{setting} has nothing ticked. Tick at least one.")
+        return tuple(text.splitlines())
     default = getattr(entry.study, setting)
     several = isinstance(default, tuple)
     kind = type(default[0] if several else default)

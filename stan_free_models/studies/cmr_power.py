@@ -130,8 +130,9 @@ class CMRPower(Study):
         if abs(gain) <= 2 * error:
             return "These data sets show no clear effect of the correlation on the power of CMR."
         return (
-            f"The power of CMR depends on a correlation that it ignores: it is {100 * abs(gain):.0f} "
-            f"points {'higher' if gain > 0 else 'lower'} at {lowest:g} than at {highest:g}."
+            "The power of CMR depends on a correlation that it ignores: on average it is "
+            f"{100 * abs(gain):.0f} points {'higher' if gain > 0 else 'lower'} at {lowest:g} than "
+            f"at {highest:g}."
         )
 
 

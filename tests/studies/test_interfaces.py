@@ -24,7 +24,8 @@ def test_the_command_gives_the_librarys_result(tmp_path, capsys):
         truth, sfm.Orders(truth.means, highest="c"), subjects=12, items=30, studies=1, random_seed=3
     )
     expected = study.run(workers=1, checkpoint=tmp_path / "kept")
-    words = ["study", "planning", "--means", "=a=0,0", "b=1,-1", "c=2,2", "--trial-correlation", "0.5", "--highest", "c", "--subjects", "12", "--items", "30", "--studies", "1", "--seed", "3"]
+    truth_words = "--means =a=0,0 b=1,-1 c=2,2 --trial-correlation 0.5 --highest c"
+    words = f"study planning {truth_words} --subjects 12 --items 30 --studies 1 --seed 3".split()
     words += ["--checkpoint", str(tmp_path / "kept")]
     assert main([*words, "--json", "--rows", str(tmp_path / "rows.csv")]) == 0
     printed = json.loads(capsys.readouterr().out)
