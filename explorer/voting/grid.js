@@ -6,8 +6,16 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 function render({ model, el }) {
   const group = Math.random().toString(36).slice(2);
   const grid = make("div", { className: "stx-lineup-grid" });
-  el.classList.add("stx-lineup-frame");
-  el.append(grid);
+  const question = make("h3");
+  const present = make("button", { className: "jupyter-button", textContent: "Full screen" });
+  const top = make("div", { className: "stx-round-question" });
+  // For projecting: the panels grow, and the settings, which name the kind of round, are hidden.
+  present.onclick = () =>
+    document.fullscreenElement
+      ? document.exitFullscreen()
+      : el.closest(".stx-round").requestFullscreen();
+  top.append(question, ...(document.fullscreenEnabled ? [present] : []));
+  el.append(top, grid);
   let built = {};
 
   function entryFor(entry, number, count) {
@@ -29,14 +37,14 @@ function render({ model, el }) {
       cell.classList.add("stx-target");
       head.firstChild.append(" ★ Target");
     }
-    if (revealed && count) {
-      head.append(make("span", { textContent: `${count} pick${count > 1 ? "s" : ""}` }));
-      const bar = make("i", { className: "stx-lineup-bar" });
-      bar.style.width = `${(100 * count) / Math.max(...counts)}%`;
-      cell.append(bar);
-    }
     if (entry) head.append(entryFor(entry, number, count));
     cell.append(head, make("img", { src, alt: entry ? "" : `Panel ${number}` }));
+    if (revealed) {
+      const textContent = count ? `${count} pick${count > 1 ? "s" : ""}` : "";
+      const bar = make("span", { className: "stx-lineup-bar", textContent });
+      bar.style.setProperty("--share", `${(100 * count) / Math.max(1, ...counts)}%`);
+      cell.append(bar);
+    }
     return cell;
   }
 
@@ -44,10 +52,10 @@ function render({ model, el }) {
     const images = model.get("images");
     const view = model.get("view");
     // While counts are being entered they are only our own, coming back; keep the focus.
-    if (view.entry && view.entry === built.entry && images === built.images) return;
-    built = { images, entry: view.entry };
+    if (view.entry && view.entry === built.entry && view.serial === built.serial) return;
+    built = view;
     grid.role = view.entry === "alone" ? "radiogroup" : "group";
-    grid.ariaLabel = view.question;
+    grid.ariaLabel = question.textContent = view.question;
     grid.style.setProperty("--columns", view.columns);
     grid.style.setProperty("--rows", Math.ceil(images.length / view.columns));
     grid.replaceChildren(...images.map((src, index) => panel(src, index, view)));
@@ -55,7 +63,8 @@ function render({ model, el }) {
 
   grid.oninput = () => {
     const inputs = [...grid.querySelectorAll("input")];
-    const read = (input) => Number(input.type === "radio" ? input.checked : input.value);
+    const typed = (input) => (input.validity.badInput ? null : Number(input.value));
+    const read = (input) => (input.type === "radio" ? Number(input.checked) : typed(input));
     model.send({ counts: inputs.map(read) });
   };
   const timer = setInterval(() => model.get("view").live && model.send({}), POLL_MS);

@@ -25,6 +25,7 @@ class Grid(anywidget.AnyWidget):
         super().__init__()
         self._on_counts, self._on_poll = on_counts, on_poll
         self._svgs: Sequence[str] = ()
+        self._serial = 0
         self.on_msg(self._received)
 
     def show(self, stage: Stage) -> None:
@@ -34,7 +35,9 @@ class Grid(anywidget.AnyWidget):
         with self.hold_sync():
             if stage.svgs is not self._svgs:
                 self._svgs, self.images = stage.svgs, list(map(image_address, stage.svgs))
+                self._serial += 1
             self.view = {
+                "serial": self._serial,
                 "question": QUESTION,
                 "columns": columns_for(shown.panels),
                 "entry": entry,

@@ -15,7 +15,7 @@ from explorer.voting import wording
 from explorer.voting.grid import Grid
 from explorer.voting.invitation import invitation_html
 from explorer.voting.picks import picks_csv
-from explorer.voting.rounds import QUESTION, Round
+from explorer.voting.rounds import Round
 from explorer.voting.session import Session, Stage
 from explorer.voting.store import RoundStore
 from explorer.widgets.message import Message
@@ -53,14 +53,13 @@ class RoundPanel(w.VBox):
         self._follow(self._past, lambda number: number and session.recall(number))
         self._follow(self._use_alpha, session.use_alpha)
 
-        question = w.HTML(f"<h3>{QUESTION}</h3>").add_class("stx-round-question")
         buttons = row("stx-round-buttons", self._open, self._reveal, self._download, self._next)
         side = column(
             "stx-round-side",
             *(self._message, self._tally, self._invitation, self._result),
             *(self._use_alpha, self._borrowed, buttons, self._forget),
         )
-        lineup = column("stx-round-lineup", question, self._grid, self._key)
+        lineup = column("stx-round-lineup", self._grid, self._key)
         self._body = row("stx-round-body", lineup, side)
         super().__init__([row("stx-round-bar", self._mode, self._past), self._body])
         self.add_class("stx-round")

@@ -26,6 +26,7 @@ class Stage:
     Attributes
     ----------
     waiting : a lineup that was offered while a class was voting on another.
+    left_open : the number of this lineup's open round, while another way of picking is shown.
     rorschachs : revealed rounds with no target, whose alpha later rounds are to use.
     past : the stored rounds, newest first. Only a teacher's page has any.
     """
@@ -34,12 +35,13 @@ class Stage:
     svgs: tuple[str, ...] = ()
     mode: Mode = "alone"
     waiting: Lineup | None = None
+    left_open: int | None = None
     rorschachs: tuple[Round, ...] = ()
     past: tuple[Round, ...] = ()
 
     def with_round(self, shown: Round) -> Stage:
         past = (shown if each.number == shown.number else each for each in self.past)
-        return replace(self, round=shown, past=tuple(past))
+        return replace(self, round=shown, left_open=None, past=tuple(past))
 
     def afresh(self, like: Round) -> Stage:
         """The same lineup, hidden again and with no picks. Alpha differs between kinds of plot."""
@@ -70,15 +72,19 @@ class Session:
             counts = (0,) * lineup.panels
             new = Round(lineup.plot, key_html(lineup), lineup.answer, lineup.targets, counts)
             svgs = tuple(panel_svgs(lineup))
-            self.stage = replace(self.stage, svgs=svgs, waiting=None).afresh(new)
+            self.stage = replace(self.stage, svgs=svgs, waiting=None, left_open=None).afresh(new)
 
     def set_mode(self, mode: Mode) -> None:
         """Picks made in one way are not carried into another. An open round stays open."""
-        if mode != self.stage.mode:
-            self.stage = replace(self.stage, mode=mode)
-            if self.stage.round:
-                self.stage = self.stage.afresh(self.stage.round)
-            self.show_waiting()
+        shown, left_open = self.stage.round, self.stage.left_open
+        if mode == "class" and left_open:
+            self.stage = replace(self.stage, mode=mode, left_open=None)
+            self.recall(left_open)
+        elif mode != self.stage.mode:
+            left_open = shown.number if shown and shown.is_open else left_open
+            self.stage = replace(self.stage, mode=mode, left_open=left_open)
+            if shown:
+                self.stage = self.stage.afresh(shown)
 
     def count(self, counts: Sequence[int]) -> None:
         """One person's pick, or a show of hands."""
