@@ -1,6 +1,5 @@
 from .analysis import Analysis as Analysis
 from .borrowed import alpha as alpha
-from .borrowed import lineup as lineup
 from .borrowed import mimicry as mimicry
 from .borrowed import planning as planning
 from .correlation import Clouds as Clouds
@@ -10,3 +9,5 @@ from .experiments import experiment as experiment
 from .experiments import hierarchy as hierarchy
 from .experiments import pins as pins
 from .experiments import priors as priors
+from .lineups import Crowd as Crowd
+from .lineups import Lineup as Lineup

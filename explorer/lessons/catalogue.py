@@ -107,7 +107,7 @@ LESSONS = (
             Scenario(
                 "A crossing to mimic",
                 setups.FIGURE_7,
-                "Simulated as in the paper's Fig. 7. Choose Underlying evidence to see the clouds.",
+                "Simulated as in Fig. 7. Scroll down to Fit mixtures: can monotonic ones keep up?",
             ),
             Scenario(
                 "Plan a study",
@@ -124,7 +124,7 @@ LESSONS = (
             Scenario(
                 "Spot the real data",
                 setups.LINEUP,
-                "The simulated data hold a crossing. Make a lineup: can you pick them out?",
+                "The simulated data hold a crossing. Press New lineup: can you pick them out?",
             ),
         ),
     ),

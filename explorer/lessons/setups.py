@@ -5,6 +5,7 @@ from functools import partial
 
 import stan_free_models as sfm
 from explorer.state.setup import Setup
+from stan_free_models.mimicry import mimicry_model
 
 _truth = partial(
     sfm.Simulation, trial_correlation=0.4, subject_correlation=0.5, item_correlation=0.5
@@ -44,18 +45,11 @@ STAND_IN = Setup(
     )
 )
 
-FIGURE_7 = Setup(
-    sfm.Simulation(
-        {"A": (-2, -2), "B": (-1, 1), "C": (1, -1), "D": (2, 2)},
-        subjects=10,
-        items=240,
-        subject_scale=(0, 0),
-        item_scale=(0, 0),
-        trial_correlation=0.9,
-        kinds=("continuous", "continuous"),
-    ),
+FIGURE_7 = Setup(mimicry_model().data.simulation, lowest="A", highest="D")
+PLANNING = Setup(
+    _truth(_CROSSING | {"B": (-0.2, 0.15), "C": (0.15, -0.2)}, deviation_scale=(0.3, 0.3)),
     lowest="A",
     highest="D",
+    tab="Studies",
 )
-PLANNING = replace(CLEAR_CROSSING, lowest="A", highest="D", tab="Studies")
 LINEUP = replace(CLEAR_CROSSING, tab="Lineups")

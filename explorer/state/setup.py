@@ -40,6 +40,7 @@ class Setup:
     seed: int = 0
     sampling: sfm.Sampling = field(default_factory=sfm.Sampling)
     cmr: CmrOptions = CmrOptions()  # noqa: RUF009 (it is immutable)
+    mixtures_per_subject: bool = False
     tab: str = ""  # Its title, or "" for the first.
 
     @classmethod
@@ -52,6 +53,7 @@ class Setup:
             seed=state.seed,
             sampling=state.sampling,
             cmr=state.cmr.options,
+            mixtures_per_subject=state.mixtures.options.per_subject,
             tab=tab,
             **{name: getattr(state.settings, name) for name in names},
         )
@@ -81,6 +83,7 @@ class Setup:
         settings = Settings(data, **chosen) if self.has_data else replace(state.settings, **chosen)
         cmr = replace(state.cmr, options=self.cmr)
         state = replace(state, seed=self.seed, sampling=self.sampling, cmr=cmr)
+        state = state.with_extra_options("mixtures", per_subject=self.mixtures_per_subject)
         state = state.with_settings(settings)
         if state.problem:
             raise sfm.InputError(state.problem)

@@ -1,0 +1,27 @@
+"""Panels from elsewhere in the dashboard, set up as lessons 5 and 6 describe them."""
+
+import ipywidgets as w
+
+from explorer.lessons import setups
+from explorer.lessons.exhibit import Exhibit
+from explorer.panels.controls import column
+
+
+def mimicry() -> w.Widget:
+    from explorer.panels.mimicry import MimicryPanel
+
+    return MimicryPanel()
+
+
+def planning() -> w.Widget:
+    from explorer.studies.panel import PlanningPanel
+
+    state = setups.PLANNING.state()
+    designs = {"subjects": (10, 20, 40), "items": (64,), "studies": 30}
+    return PlanningPanel(state.simulation, state.model.orders, **designs)
+
+
+def alpha() -> Exhibit:
+    from explorer.panels.lineups import LineupPanel
+
+    return Exhibit([], [column("stx-card", LineupPanel())])
