@@ -52,11 +52,5 @@ def tabs() -> int:
     return max(1, min(MOST_TABS, spare // TAB_BYTES))
 
 
-def thread_variables(threads: int) -> dict[str, str]:
-    """Left alone, BLAS and XLA start a thread for each of the host's cores, quota or not."""
-    names = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "PJRT_NPROC", "LOKY_MAX_CPU_COUNT")
-    return dict.fromkeys(names, str(threads))
-
-
 def _within_memory(wanted: int, bytes_each: int) -> int:
     return max(1, min(wanted, memory() // bytes_each))

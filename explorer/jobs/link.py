@@ -18,6 +18,7 @@ from typing import IO, Any
 import psutil
 
 from explorer.jobs import limits
+from stan_free_models.executors import thread_variables
 
 LOOPBACK = "127.0.0.1"
 FINAL = ("done", "error")
@@ -39,7 +40,7 @@ class Process:
             [sys.executable, "-P", "-m", "explorer.jobs.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **limits.thread_variables(threads), **path},
+            env={**os.environ, **thread_variables(threads), **path},
             start_new_session=True,
         )
         self.pid: int | None = self._child.pid

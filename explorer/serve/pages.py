@@ -1,5 +1,6 @@
 """Voila's handlers, changed so that a kernel answers only the browser that opened it."""
 
+import time
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,7 +14,7 @@ from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from explorer.serve import environment
 from explorer.serve.access import is_teacher
-from explorer.serve.tabs import TABS_A_BROWSER, Tabs
+from explorer.serve.tabs import SPARE_DELAY_SECONDS, TABS_A_BROWSER, Tabs
 
 GOING_AWAY = 1001  # How a browser closes the websockets of a tab that is closed or left.
 
@@ -110,8 +111,9 @@ class Page(TornadoVoilaHandler):
         self._abandoned = True
 
     def should_use_rendered_notebook(self, *arguments: Any) -> Any:
-        """The spare kernel was started as a student's."""
-        return not self.for_teacher and super().should_use_rendered_notebook(*arguments)
+        """The spare kernel was started as a student's, and may not have been started yet."""
+        suits = not self.for_teacher and time.monotonic() >= self.tabs.spare_due
+        return suits and super().should_use_rendered_notebook(*arguments)
 
 
 class _Claiming:
@@ -132,6 +134,7 @@ class _Claiming:
     async def get_rendered_notebook(self, notebook_name: str, **_: Any) -> Any:
         """Drops this visitor's address, which Voila would hand to the next visitor's kernel."""
         *rendering, kernel_id = await self._kernels.get_rendered_notebook(notebook_name)
+        self._page.tabs.spare_due = time.monotonic() + SPARE_DELAY_SECONDS
         self._page.claim(kernel_id)
         return *rendering, kernel_id
 

@@ -21,7 +21,7 @@ from voila.app import Voila
 from explorer.jobs import limits
 from explorer.jobs.shared import SharedWorkers
 from explorer.serve import access, environment, listening, pages, routes
-from explorer.serve.tabs import Tabs
+from explorer.serve.tabs import SPARE_DELAY_SECONDS, Tabs
 from stan_free_models.errors import InputError
 
 HERE = Path(__file__).parent
@@ -92,8 +92,7 @@ def _config(in_class: bool) -> Config:
             "anywidget",
         ],
     )
-    # Leave the open page a head start before heating the next visitor's kernel.
-    config.VoilaKernelManager.fill_delay = 3
+    config.VoilaKernelManager.fill_delay = SPARE_DELAY_SECONDS
     # For pages that vanish without saying so. A connected page is never culled, and the wait
     # lets a sleeping laptop's page reconnect to its results. In a class, others need its place.
     config.MappingKernelManager.update(

@@ -8,6 +8,9 @@ from explorer.jobs import limits
 # The dashboard and every lesson, with room to spare. One visitor must not fill the class.
 TABS_A_BROWSER = 10
 
+# The next spare kernel waits this long, so that the page that took the last one is drawn first.
+SPARE_DELAY_SECONDS = 10
+
 Refusal = Literal["full", "too many", "busy"]
 
 
@@ -20,6 +23,7 @@ class Tabs:
     # The browsers whose pages are waiting for a kernel, and then for its notebook to run.
     starting: list[str] = field(default_factory=list)
     opening: int = 0
+    spare_due: float = 0.0  # By time.monotonic
     _owners: dict[str, str] = field(default_factory=dict)
 
     def claim(self, kernel_id: str, browser: str) -> None:
