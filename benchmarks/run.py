@@ -20,7 +20,10 @@ SECTIONS = {
     "lineup-ranks": ("lineups", "measure_ranks"),
     "studies": ("studies", "measure"),
     "voting": ("voting", "measure"),
-    "calibration": ("calibration", "measure"),
+    "sampler": ("sampler", "measure"),
+    "figure-3": ("paper", "power"),
+    "figures-4-5": ("paper", "recovery"),
+    "figure-7": ("paper", "mimicry"),
 }
 
 
@@ -34,9 +37,10 @@ def main() -> None:
     parser.add_argument(
         "--iterations", type=int, default=500, help="a baseline's warm-up, and its draws"
     )
-    parser.add_argument("--studies", type=int, default=150, help="simulated for each calibration")
+    parser.add_argument("--studies", type=int, default=150, help="simulated for each check")
     parser.add_argument("--tabs", type=int, default=30, help="open in the classroom")
     parser.add_argument("--prefix", type=Path, help="an environment built from binder/, to reuse")
+    parser.add_argument("--checkpoint", type=Path, help="for the recovery study")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")

@@ -9,7 +9,15 @@ from typing import Any, Literal
 import stan_free_models as sfm
 from explorer.report.tables import Table, Wording
 from explorer.studies import charts
-from stan_free_models.studies import CMRPower, Planning, Recovery, Sensitivity, StudyResult
+from stan_free_models.studies import (
+    Calibration,
+    CMRPower,
+    Planning,
+    Recovery,
+    Sensitivity,
+    StudyResult,
+)
+from stan_free_models.studies.calibration import METHODS, method_words
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Entry:
     charts: Callable[[StudyResult], list[charts.Chart]]
     source: Literal["simulation", "pilot", "model"] | None = None
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    about: str = ""  # How it works, for the page to say before there is a result.
 
     def table(self, result: StudyResult) -> Table:
         return Table(self.title, self.summary, result.table, self.wording)
@@ -34,6 +43,10 @@ class Entry:
 
 def _yes_or_no(value: bool) -> str:
     return "yes" if value else "no"
+
+
+def _factor(value: float) -> str:
+    return sfm.bayes_factor_text(value).removesuffix(" a monotonic trace")
 
 
 SEED = {"random_seed": "Seed"}
@@ -66,6 +79,8 @@ STUDIES = {
         _PLAN_WORDING,
         charts.planning,
         source="simulation",
+        about="It simulates many studies of each size, and gives each one a verdict. The share "
+        "of those verdicts that are clear and right is that design’s power.",
     ),
     "pilot": Entry(
         Planning,
@@ -76,6 +91,8 @@ STUDIES = {
         _PLAN_WORDING,
         charts.planning,
         source="pilot",
+        about="A pilot’s effects may be larger or smaller than they look. So each simulated study "
+        "takes its own effects from the range that the pilot allows, and gets its own verdict.",
     ),
     "sensitivity": Entry(
         Sensitivity,
@@ -89,10 +106,12 @@ STUDIES = {
             "pair": ("Likeliest crossing", ""),
             "p_crossing": ("P(crossing)", sfm.probability_text),
             "p_monotonic": ("P(monotonic)", sfm.probability_text),
-            "bayes_factor": ("Bayes factor", ".2g"),
+            "bayes_factor": ("Bayes factor", _factor),
         },
         charts.sensitivity,
         source="model",
+        about="It repeats the preview with narrower and wider priors, and with other pins, one "
+        "change at a time. A verdict that comes from the data stays the same.",
     ),
     "cmr-power": Entry(
         CMRPower,
@@ -118,6 +137,8 @@ STUDIES = {
         },
         charts.cmr_power,
         choices={"levels": CMRPower.levels},
+        about="It simulates data in which two conditions truly cross, with more and more noise, "
+        "and counts how often CMR notices.",
     ),
     "recovery": Entry(
         Recovery,
@@ -141,5 +162,24 @@ STUDIES = {
             "multimodal": ("Multimodal", _yes_or_no),
         },
         charts.recovery,
+        about="It simulates data from one latent variable and from two, fits both models to each "
+        "data set, and checks that the right one predicts better.",
+    ),
+    "calibration": Entry(
+        Calibration,
+        "False alarms and power",
+        "How often does each method call a trace non-monotonic, when it is and when it is not? "
+        "All the cases take an hour, and far longer with the paper’s rule (shared, subject, pooled).",
+        {"studies": "Studies each", **SEED, "methods": "Methods", "cases": "Cases"},
+        {
+            "truth": ("Truth", ""),
+            "case": ("Case", ""),
+            "method": ("Method", method_words),
+            "rate": ("Called non-monotonic", ".3f"),
+            "low": POWER["low"],
+            "high": POWER["high"],
+        },
+        charts.calibration,
+        choices={"methods": METHODS, "cases": Calibration.cases},
     ),
 }

@@ -11,7 +11,10 @@ import pandas as pd
 from scipy.special import logit
 
 import stan_free_models as sfm
+from stan_free_models.comparison.threshold import FALSE_ALARMS
+from stan_free_models.studies.calibration import method_words
 from stan_free_models.studies.recovery import PAPER_MARGIN
+from stan_free_models.studies.sensitivity import deciding_probability
 
 if TYPE_CHECKING:
     from stan_free_models.studies import StudyResult
@@ -75,10 +78,8 @@ def cmr_power(result: StudyResult) -> list[Chart]:
 
 
 def sensitivity(result: StudyResult) -> list[Chart]:
-    table, column, label = result.table, "p_crossing", "Probability of the likeliest crossing"
-    if table["verdict"][0] == "monotonic":
-        column, label = "p_monotonic", "Probability of a monotonic trace"
-    table = table[table[column].notna()]
+    column, words = deciding_probability(result.table)
+    table, label = result.table.dropna(subset=column), f"Probability of {words}"
     marks = table.assign(
         series=table["verdict"],
         place=table["setting"],
@@ -88,7 +89,10 @@ def sensitivity(result: StudyResult) -> list[Chart]:
     )
     steps = (0.01, 0.5, 0.99, _SUREST)
     ticks = {float(logit(p)): f"{p:g}" + "+" * (p == _SUREST) for p in steps}
-    notes = {"priors": "", "pins": "Pins that the data contradict are only in the table."}
+    notes = {
+        "priors": "×4 stretches a prior to four times its width.",
+        "pins": "Pins that the data contradict are only in the table.",
+    }
     return [
         Chart(
             f"Other {change}",
@@ -147,6 +151,29 @@ def recovery(result: StudyResult) -> list[Chart]:
             reference=PAPER_MARGIN,
             note="The paper’s leads were all past the dashed line.",
         ),
+    ]
+
+
+def calibration(result: StudyResult) -> list[Chart]:
+    table = result.table
+    marks = table[["truth", "low", "high"]].assign(
+        series=table["method"].map(method_words),
+        place=table["case"],
+        value=table["rate"],
+        title=table["case"],
+        detail=_each(
+            table, "{rate:.1%} of {studies:,} studies, 95% interval {low:.1%} to {high:.1%}"
+        ),
+    )
+    note = f"The dashed line is {FALSE_ALARMS:.0%}."
+    kinds = {
+        "monotonic": ("False alarms", FALSE_ALARMS, note),
+        "non-monotonic": ("Power", None, ""),
+    }
+    return [
+        Chart(title, "", "Called non-monotonic", rows, _PERCENT, reference, note)
+        for truth, (title, reference, note) in kinds.items()
+        if len(rows := marks[marks["truth"] == truth])
     ]
 
 
