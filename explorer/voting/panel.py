@@ -50,7 +50,7 @@ class RoundPanel(w.VBox):
         )
         self._result = LineupResult(height=230)
         self._follow(self._mode, session.set_mode)
-        self._follow(self._past, lambda number: number and session.recall(number))
+        self._follow(self._past, lambda number: session.recall(number) if number else None)
         self._follow(self._use_alpha, session.use_alpha)
 
         buttons = row("stx-round-buttons", self._open, self._reveal, self._download, self._next)
