@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import queue
 import signal
@@ -199,4 +200,6 @@ def dask_cluster(address: str, timeout: float = 10) -> Iterator[Executor]:
             "the address that it prints, such as tcp://127.0.0.1:8786."
         ) from error
     with client:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("Waiting for a worker to join %s.", address)
         yield client.get_executor(pure=False)

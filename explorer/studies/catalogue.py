@@ -169,7 +169,7 @@ STUDIES = {
         Calibration,
         "False alarms and power",
         "How often does each method call a trace non-monotonic, when it is and when it is not? "
-        "All the cases take an hour, and far longer with the paper’s rule (shared, subject, pooled).",
+        "All the cases take an hour; the paper’s rule (shared, subject, pooled) takes far longer.",
         {"studies": "Studies each", **SEED, "methods": "Methods", "cases": "Cases"},
         {
             "truth": ("Truth", ""),

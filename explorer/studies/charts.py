@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 from scipy.special import logit
 
@@ -40,6 +39,7 @@ class Chart:
     note: str = ""
     joined: bool = True
     log_places: bool = False
+    place_ticks: Mapping[float, str] = field(default_factory=dict)
 
 
 def power_chart(
@@ -122,22 +122,29 @@ def recovery(result: StudyResult) -> list[Chart]:
     # Side by side within each true value, so that the intervals do not hide each other.
     ordered = rows.sort_values("truth", kind="stable")
     beside = ordered.groupby(["mixture", "trial_correlation"]).cumcount()
-    estimates = rows[["mixture", "low", "high"]].assign(
-        series=rows["truth"],
-        place=rows["trial_correlation"] + 0.36 * (beside / beside.max() - 0.5),
-        value=rows["median"],
-        title=_each(rows, "{truth}, condition {condition}; " + case),
-        detail=_each(rows, "{median:.2f}, 95% interval {low:.2f} to {high:.2f}"),
+    true = rows["trial_correlation"]
+    group, truths = true.factorize(sort=True)
+    estimates = (
+        rows[["low", "high"]]
+        .sub(true, axis=0)
+        .assign(
+            mixture=rows["mixture"],
+            series=rows["truth"],
+            place=group + 0.8 * (beside / beside.max() - 0.5),
+            value=rows["median"] - true,
+            title=_each(rows, "{truth}, condition {condition}; " + case),
+            detail=_each(rows, "{median:.2f}, 95% interval {low:.2f} to {high:.2f}"),
+        )
     )
-    truths = {float(rho): f"{rho:g}" for rho in np.unique(rows["trial_correlation"])}
     return [
         *(
             Chart(
                 f"Trial correlations in the {mixture} mixture",
                 "True correlation",
-                "Estimate",
+                "Estimate minus truth",
                 marks,
-                truths,
+                reference=0,
+                place_ticks={place: f"{rho:g}" for place, rho in enumerate(truths)},
                 note="A mark for each condition of each data set, by its truth.",
                 joined=False,
             )

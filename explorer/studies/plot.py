@@ -41,9 +41,14 @@ def chart_figure(chart: Chart, height: int = 360) -> figure:
     else:
         scale = "log" if chart.log_places else "linear"
         plot = style.blank_figure(height=height, x_axis_type=scale)
+        if chart.place_ticks:
+            _label_ticks(plot, 0, dict(chart.place_ticks))
         if chart.log_places:
             _label_ticks(plot, 0, {int(place): f"{place:,}" for place in marks["place"]})
             plot.x_range = Range1d(marks["place"].min() / 1.15, marks["place"].max() * 1.15)
+            # A little apart, so that the series' intervals do not hide each other.
+            series = marks["series"].factorize()[0]
+            marks = marks.assign(place=marks["place"] * 1.012 ** (series - series.mean()))
     values = 0 if across else 1
     style.set_label(_axis(plot, values), chart.value_label)
     if chart.place_label:

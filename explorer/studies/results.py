@@ -24,6 +24,7 @@ class StudyResults(w.VBox):
         self._store, self._height = store, height
         self._drawn: StudyResult | None = None
         self._error, self._reading, self._table = Message(), w.HTML(), w.HTML()
+        self._error.add_class("stx-errors")
         self._charts = w.Box().add_class("stx-study-charts")
         downloads = [
             DownloadButton(lambda: self._file("table", ""), label="Table (CSV)"),
@@ -74,13 +75,15 @@ def reading_html(state: StudiesState) -> str:
     if result is None:
         here = state.running and state.running.request == state.prepared.request
         stage, headline = "waiting", entry.summary
-        detail = "The study is running." if here else "Check the settings, and run the study."
+        step = "The study is running." if here else "Check the settings, and run the study."
+        detail = f"{entry.about} {step}"
     else:
         stage = "done" if state.result else "stale"
         headline, detail = result.headline, " ".join(result.reasons)
     if stage == "stale":
         tags["stx-tag-stage"] = "Out of date: the settings have changed"
-    if entry.source != "model" or state.source.model.data.simulation:
+    model = getattr(result and result.study, "model", state.source.model)
+    if entry.source != "model" or model.data.simulation:
         tags["stx-tag-simulated"] = "Simulated data"
     spans = "".join(f'<span class="stx-tag {name}">{text}</span>' for name, text in tags.items())
     return (

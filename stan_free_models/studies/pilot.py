@@ -14,10 +14,11 @@ from ..data import LEVELS, MEASURES, Data
 from ..errors import InputError
 from ..model import Model
 from ..orders import Orders
-from ..results import Preview
+from ..results import Preview, Result
 from ..simulation import Simulation
 
 _MOST_DRAWS, _FEWEST_DRAWS = 2000, 20
+_UNLIKELY = 0.05
 _RANDOM = [f"{level}_{part}" for level in LEVELS for part in ("scale", "correlation")]
 
 
@@ -58,23 +59,34 @@ class Pilot:
 
     model: Model
     draws: dict[str, np.ndarray]
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, answer: Preview, orders: Orders) -> Pilot:
         posterior = answer.posterior
-        kept = np.flatnonzero(obeys(posterior.flat("condition_effect"), orders))
+        obeying = obeys(posterior.flat("condition_effect"), orders)
+        kept, warnings = np.flatnonzero(obeying), []
         if len(kept) < _FEWEST_DRAWS:
             raise InputError(
                 "The pilot's data contradict the pins and constraints, or leave them very "
                 "unlikely. Remove some, or check whether a measure runs the other way."
             )
+        if obeying.mean() < _UNLIKELY:
+            warnings.append(
+                f"Only {obeying.mean():.1%} of the pilot's posterior keeps the pins and "
+                "constraints, and the truths come from that part. Check that they are right."
+            )
+        if isinstance(answer, Result) and not answer.unconstrained.diagnostics.converged:
+            warnings.append("The pilot's fit did not converge, so these truths may be wrong.")
         kept = np.random.default_rng(0).permutation(kept)[:_MOST_DRAWS]
         wanted = ("condition_effect", "trial_correlation", "noise_scale", *_RANDOM)
         draws = {name: posterior.flat(name)[kept] for name in wanted if name in posterior.draws}
         noise = draws.pop("noise_scale", np.ones((len(kept), 2)))
         effects = draws["condition_effect"] - answer.model.design.origin
         draws |= {name: draws[name] / noise for name in draws if name.endswith("_scale")}
-        return cls(answer.model, draws | {"condition_effect": effects / noise[:, None]})
+        return cls(
+            answer.model, draws | {"condition_effect": effects / noise[:, None]}, tuple(warnings)
+        )
 
     @cached_property
     def key(self) -> str:
@@ -99,7 +111,7 @@ class Pilot:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        design, notes = self.model.design, []
+        design, notes = self.model.design, list(self.warnings)
         if not self.layout.cells.all():
             notes.append(
                 "As in the pilot, subjects lack some conditions or measures, and so meet only "

@@ -149,7 +149,7 @@ class Planning(Study):
             yield (
                 f"{share} clear and right. Each study has its own truth, drawn from the pilot's "
                 f"posterior, and {(rows['truth'] == 'non-monotonic').mean():.0%} of those truths "
-                "cross. Some lie near a tie that no design can settle, so power rises more slowly "
+                "cross. Any that lie near a tie are hard to settle, so power can rise more slowly "
                 "than for known effects."
             )
             yield from self.truth.notes

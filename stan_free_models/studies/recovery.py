@@ -129,9 +129,10 @@ def _recover(truth: str, simulation: Simulation, sampling: Sampling | None) -> R
 
 def _reasons(table: pd.DataFrame, rows: pd.DataFrame) -> Iterator[str]:
     for truth, margins in table.groupby("truth")["margin"]:
+        span = " to ".join(dict.fromkeys(f"{end:+.1f}" for end in (margins.min(), margins.max())))
         yield (
-            f"Under the {truth} truth, the {MIXTURES[str(truth)]} mixture leads by "
-            f"{margins.min():.1f} to {margins.max():.1f} standard errors."
+            f"Under the {truth} truth, the {MIXTURES[str(truth)]} mixture's lead is {span} "
+            "standard errors."
         )
     covered = rows["trial_correlation"].between(rows["low"], rows["high"])
     mismatched = (rows["truth"] == "non-monotonic") & (rows["mixture"] == "unidimensional")

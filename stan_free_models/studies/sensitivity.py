@@ -24,12 +24,7 @@ from .runner import Study, StudyResult, Task
 AS_GIVEN = "As given"
 MAX_VARIANTS = 1000
 _MOST_NAMED = 4
-_SPREADS = {
-    "subject": "subjects",
-    "item": "items",
-    "deviation": "subjects' own effects",
-    "noise": "trials",
-}
+_SPREADS = {"subject": "subject", "item": "item", "deviation": "subj. × cond.", "noise": "trial"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +39,8 @@ class Sensitivity(Study):
         `Priors` to try, by name. By default, those that bear on the verdict are narrowed and
         widened, one kind at a time and then all together.
     orders
-        `Orders` to try, by name. By default: none at all, each pin removed, and each condition
-        pinned at each end.
+        `Orders` to try, by name. By default: none at all, each pin removed, each condition
+        pinned at each end, and the observed ends pinned.
     random_seed
         The same seed gives the same result.
     """
@@ -61,7 +56,7 @@ class Sensitivity(Study):
         if not isinstance(self.model, Model):
             raise InputError("Sensitivity starts from a model. Pass Model(data, orders).")
         priors = other_priors(self.model) if self.priors is None else self.priors
-        orders = other_orders(self.model.orders) if self.orders is None else self.orders
+        orders = other_orders(self.model) if self.orders is None else self.orders
         vars(self).update(
             priors=_named("priors", priors, Priors),
             orders={
@@ -118,21 +113,22 @@ def other_priors(model: Model) -> dict[str, Priors]:
     def correlations(lkj: float) -> dict[str, Any]:
         return {f"{level}_lkj": lkj for level in correlated}
 
-    changes = {f"SD of conditions ×{factor:g}": effects(factor) for factor in (0.25, 0.5, 2, 4)}
+    changes = {f"Prior: effects ×{factor:g}": effects(factor) for factor in (0.25, 0.5, 2, 4)}
     for name in scales:
-        changes |= {f"SD of {_SPREADS[name]} ×{f:g}": spreads(f, name) for f in (0.25, 4)}
+        changes |= {f"Prior: {_SPREADS[name]} SD ×{f:g}": spreads(f, name) for f in (0.25, 4)}
     changes |= {
-        "Correlations flat (LKJ 1)": correlations(1),
-        "Correlations near 0 (LKJ 10)": correlations(10),
-        "All narrow": effects(0.5) | spreads(0.25, *scales) | correlations(10),
-        "All wide": effects(2) | spreads(4, *scales) | correlations(1),
+        "Prior: correlations flat": correlations(1),
+        "Prior: correlations near 0": correlations(10),
+        "Priors all narrow": effects(0.5) | spreads(0.25, *scales) | correlations(10),
+        "Priors all wide": effects(2) | spreads(4, *scales) | correlations(1),
     }
     changed = {name: replace(priors, **change) for name, change in changes.items()}
     return {name: each for name, each in changed.items() if each != priors}
 
 
-def other_orders(orders: Orders) -> dict[str, Orders]:
+def other_orders(model: Model) -> dict[str, Orders]:
     """Those that differ from `orders` and from each other, and leave the question open."""
+    orders, ranks = model.orders, model.data.summary()[["x_mean", "y_mean"]].rank().mean(axis=1)
     found = {"No pins or constraints": Orders(orders.conditions)}
     found["Pins only"] = Orders(orders.conditions, orders.lowest, orders.highest)
     for end in ("lowest", "highest"):
@@ -140,12 +136,22 @@ def other_orders(orders: Orders) -> dict[str, Orders]:
             name = f"No {end} pin" if label is None else f"{end.capitalize()}: {label}"
             with suppress(OrderError):  # It contradicts the other pin, or a constraint.
                 found[name] = replace(orders, **{end: label})  # type: ignore[arg-type]
+    with suppress(OrderError):
+        low, high = ranks.idxmin(), ranks.idxmax()
+        found[f"Ends: {low} and {high}"] = replace(orders, lowest=str(low), highest=str(high))
     seen, kept = {orders.below.tobytes()}, {}
     for name, each in found.items():
         if each.below.tobytes() not in seen and each.can_cross.any():
             seen.add(each.below.tobytes())
             kept[name] = each
     return kept
+
+
+def deciding_probability(rows: pd.DataFrame) -> tuple[str, str]:
+    """The column that the verdict as given turns on, and what it is the probability of."""
+    if rows["verdict"][0] == "monotonic":
+        return "p_monotonic", "a monotonic trace"
+    return "p_crossing", "the likeliest crossing"
 
 
 def _analyse(change: str, name: str, model: Model, seed: int) -> Rows:
@@ -172,11 +178,12 @@ def _reasons(rows: pd.DataFrame, moved: pd.DataFrame, ruled_out: int) -> Iterato
         yield f"It is {verdict} with: {'; '.join(names.iloc[:_MOST_NAMED])}{more}."
     if rows["contradicted"][0]:
         yield "The data contradict a pin or constraint of the analysis as given."
-    elif len(chances := rows["p_crossing"][rows["change"] != "pins"]) > 1:
-        yield (
-            "Across the priors, the probability of the likeliest crossing runs from "
-            f"{probability_text(chances.min())} to {probability_text(chances.max())}."
-        )
+    elif (rows["change"] == "priors").any():
+        column, words = deciding_probability(rows)
+        chances = rows[column][rows["change"] != "pins"]
+        least, most = probability_text(chances.min()), probability_text(chances.max())
+        span = f"stays {least}" if least == most else f"runs from {least} to {most}"
+        yield f"Across the priors, the probability of {words} {span}."
     if ruled_out:
         yield f"Choices of pins that the data contradict are not counted ({ruled_out} of them)."
     yield (

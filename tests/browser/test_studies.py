@@ -1,7 +1,5 @@
 """The Studies tab: run, stop, resume, download, and go out of date."""
 
-import re
-
 import pandas as pd
 import pytest
 from driver import Dashboard
@@ -10,22 +8,33 @@ from playwright.sync_api import expect
 import stan_free_models as sfm
 
 
-def test_a_stopped_study_resumes_to_the_librarys_result(dashboard, page):
+def interrupt(progress):
+    if progress.fraction:
+        raise InterruptedError
+
+
+def test_an_interrupted_study_resumes_to_the_librarys_result(dashboard, page):
+    study = sfm.studies.CMRPower(noise_sds=(1, 1.5), studies=40, samples=100)
+    expected = study.run(workers=1, checkpoint=True)
+    with pytest.raises(InterruptedError):
+        study.run(workers=1, checkpoint=True, progress=interrupt)
+
     app = Dashboard(page).open(dashboard.url)
     page.get_by_role("tab", name="Studies").click()
     page.get_by_label("The power of CMR").check()
     status, reading = page.locator(".stx-study-status"), page.locator(".stx-study-reading")
     expect(reading).to_contain_text("Fig. 3")
-    for label, text in {"Noise SDs": "1 1.5", "Resamples": "400"}.items():
+    for label, text in {"Noise SDs": "1 1.5", "Resamples": "100000"}.items():
         app.fill(label, text)
     app.button("Run study").click()
-    expect(status).to_contain_text(re.compile(r"^[1-9] of 12"))
+    expect(status).to_contain_text("0 of 12")
     app.button("Stop study").click()
-    expect(status).to_contain_text("Resuming keeps that work")
-    app.button("Resume study").click()
-    expect(status).to_contain_text("from an earlier run")
+    expect(app.button("Run study")).to_be_enabled()
 
-    expected = sfm.studies.CMRPower(noise_sds=(1, 1.5), samples=400).run(workers=1)
+    for label, text in {"Studies each": "40", "Resamples": "100"}.items():
+        app.fill(label, text)
+    expect(status).to_contain_text("Stopped with 8% done")
+    app.button("Resume study").click()
     expect(reading).to_contain_text(expected.headline)
     with page.expect_download() as download:
         app.button("Table (CSV)").click()

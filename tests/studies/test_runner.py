@@ -115,7 +115,11 @@ def test_a_dask_cluster_survives_a_killed_worker_and_agrees(tmp_path):
     distributed = pytest.importorskip("distributed")
     study = sfm.studies.CMRPower(noise_sds=[1.5], levels=["trial"], studies=8, samples=100)
     with distributed.LocalCluster(
-        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+        n_workers=1,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
     ) as cluster:
         address = cluster.scheduler_address
         with dask_cluster(address) as executor:

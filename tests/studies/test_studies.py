@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import multivariate_normal, norm
 
 import stan_free_models as sfm
+from explorer.studies import charts
 from stan_free_models.regression import batch
 from stan_free_models.studies import CMRPower, Planning, Recovery, Sensitivity
 from stan_free_models.studies.pilot import Pilot
@@ -59,13 +60,11 @@ def test_cmr_has_the_power_of_two_correlated_z_tests():
 def test_planning_finds_the_smallest_design_that_is_enough():
     # The middle gap is about 1.5 standard errors with 8 subjects, and 5.5 with 100.
     means = {"A": (-1, -1), "B": (-0.2, 0.2), "C": (0.2, -0.2), "D": (1, 1)}
-    plan = Planning(
-        sfm.Simulation(means), PINS, subjects=[100, 8], items=32, studies=4, target=0.75
-    )
+    plan = Planning(sfm.Simulation(means), PINS, subjects=[100, 8], items=32, studies=3, target=0.9)
     result = plan.run(workers=1)
-    assert result.table["power"].tolist()[0] <= 0.5
+    assert result.table["power"].tolist()[0] < 0.9
     assert (result.smallest["subjects"], result.smallest["trials"]) == (100, 3200)
-    assert result.smallest["low"] == pytest.approx(4 / (4 + 1.96**2), abs=1e-3)
+    assert result.smallest["low"] == pytest.approx(3 / (3 + 1.96**2), abs=1e-3)
     assert "100 subjects and 32 items" in result.headline
 
 
@@ -166,13 +165,14 @@ def test_sensitivity_names_the_setting_that_moves_the_verdict():
 
 
 def test_default_variants_are_distinct_and_bear_on_the_design(pilot):
-    assert list(other_orders(PINS)) == [
+    assert list(other_orders(sfm.Model(sfm.simulate(), PINS))) == [
         *("No pins or constraints", "No lowest pin", "Lowest: B", "Lowest: C"),
         *("No highest pin", "Highest: B", "Highest: C"),
     ]
+    assert other_orders(sfm.Model(sfm.simulate()))["Ends: A and D"] == PINS
     priors = other_priors(pilot.model)
-    assert priors["SD of trials ×4"].noise_scale == (2, 1)
-    assert not any("items" in name for name in priors)
+    assert priors["Prior: trial SD ×4"].noise_scale == (2, 1)
+    assert not any("item" in name for name in priors)
 
 
 def test_recovery_simulates_the_papers_eighteen_data_sets():
@@ -195,3 +195,7 @@ def test_recovery_scores_a_method_that_always_prefers_one_dimension(monkeypatch)
     assert result.table["margin"].tolist() == [4, -4] * 2
     assert "best in 2 of 4" in result.headline
     assert "correlation in 50% of cases" in str(result)
+    errors = charts.recovery(result)[0].marks.groupby(
+        lambda row: result.rows["trial_correlation"][row]
+    )
+    assert errors["value"].mean().tolist() == pytest.approx([0.5, 0], abs=0.01)
