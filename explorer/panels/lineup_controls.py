@@ -11,7 +11,7 @@ import pandas as pd
 from explorer.panels.controls import column, row, set_visible
 from explorer.plots.lineup import LOG_ALPHA_RANGE
 from explorer.widgets.file_picker import FilePicker
-from explorer.widgets.message import Message
+from explorer.widgets.message import Message, hint
 from stan_free_models import InputError, lineups
 from stan_free_models.io.formats import Upload, open_tables
 from stan_free_models.io.options import ReadOptions
@@ -79,7 +79,7 @@ class TableChooser(w.VBox):
     def __init__(self, frame: pd.DataFrame, name: str, chosen: Callable[[Table], None]) -> None:
         self.table, self._chosen = from_frame(frame, name), chosen
         self._tables: dict[str, Table] = {}
-        self._name, self._message = w.Label(name, layout={"width": "auto"}), Message()
+        self._name, self._message = hint(name), Message()
         self._sheet = menu("Sheet")
         picker = FilePicker("Upload a file…", "", self.take_file, self._message.error)
         super().__init__([picker, self._message, self._name, self._sheet])
@@ -104,5 +104,5 @@ class TableChooser(w.VBox):
     def _use_sheet(self) -> None:
         if self._tables:
             self.table = self._tables[self._sheet.value]
-            self._name.value = self.table.source
+            self._name.value = hint(self.table.source).value
             self._chosen(self.table)

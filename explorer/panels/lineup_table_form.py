@@ -25,7 +25,7 @@ _PLOTS = {
     "Residuals": "residual",
 }
 _NULLS = {"permutation": "Shuffle y", "residuals": "Linear model"}
-_DECIMALS = {"From the file": None, "Point: 1.5": ".", "Comma: 1,5": ","}
+_DECIMALS = {"From the file": "", "Point: 1.5": ".", "Comma: 1,5": ","}
 _GUESSED_FROM = 30  # Columns.
 
 
@@ -67,7 +67,7 @@ class TableForm(w.VBox):
         return bool(self.file.table.find(PANEL))
 
     def lineup(self, panels: int, rorschach: bool) -> lineups.Lineup:
-        plot, table, decimal = self._plot.value, self.file.table, self._decimal.value
+        plot, table, decimal = self._plot.value, self.file.table, self._decimal.value or None
         x, colour = (
             control.value or None if _is_shown(control) else None
             for control in (self._x, self._colour)

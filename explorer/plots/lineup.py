@@ -43,7 +43,7 @@ class LineupPlot:
         self._curve, self._chosen = (style.empty_source("x", "y", "title", "detail") for _ in "ab")
         self._interval = add_band(plot, "interval", _ESTIMATE, 1, 1)
         self._estimate = add_rule(plot, _ESTIMATE, dimension="height", line_dash="solid")
-        self._estimate_label = add_label(plot, _ESTIMATE, text="your estimate", x=1, **_foot(20))
+        self._estimate_label = add_label(plot, _ESTIMATE, x=1, **_foot(20))
         self._threshold = add_rule(plot, _THRESHOLD, line_dash="dashed")
         self._threshold_label = add_label(plot, _THRESHOLD, x=ALPHAS[-1], y=1, text_align="right")
         self._binomial = add_rule(plot, style.INK, line_dash="dotted")
@@ -78,6 +78,7 @@ class LineupPlot:
             self._estimate.location = place = on_axis(estimate.alpha)
             self._estimate_label.update(
                 x=place,
+                text="estimate" + " (● allows for its uncertainty)" * bool(test.estimate),
                 text_align="right" if place > 1 else "left",
                 x_offset=-5 if place > 1 else 5,
             )

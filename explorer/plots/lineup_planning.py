@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import numpy as np
+from bokeh.core.properties import value
 from bokeh.models import FixedTicker, NumeralTickFormatter, Range1d
 
 from explorer.plots import style
@@ -30,7 +31,7 @@ class SortedPicksPlot:
     def __init__(self, **options: Any) -> None:
         facets = len(COMPARED_ALPHAS) + 1
         plot = self.figure = style.blank_figure(
-            **{"height": 250, **options},
+            **{"height": 280, **options},
             x_range=Range1d(start=-0.06, end=facets - 0.08),
             y_range=Range1d(start=0, end=1),
             x_axis_label="Null panels, from most to least picked (thin: simulated; thick: mean)",
@@ -43,7 +44,7 @@ class SortedPicksPlot:
         self._titles = style.empty_source("x", "y", "text", "colour")
         plot.multi_line(source=self._lines, color="colour", alpha=0.18)
         means = plot.multi_line(source=self._means, color="colour", line_width=3, name="sorted")
-        font: dict[str, Any] = {"text_font": style.FONT, "text_font_size": "13px"}
+        font: dict[str, Any] = {"text_font": value(style.FONT), "text_font_size": "13px"}
         plot.text(source=self._titles, color="colour", text_align="center", **font)
         style.add_hover(plot, means)
 
@@ -67,7 +68,7 @@ class SortedPicksPlot:
 class PicksNeededPlot:
     def __init__(self, **options: Any) -> None:
         plot = self.figure = alpha_figure(
-            **{"height": 260, "x_axis_label": "α", **options},
+            **{"height": 280, "x_axis_label": "α", **options},
             y_range=Range1d(start=0, end=1),
             y_axis_label="Picks of the target needed",
         )
@@ -97,7 +98,7 @@ class PicksNeededPlot:
 class PowerPlot:
     def __init__(self, **options: Any) -> None:
         plot = self.figure = style.blank_figure(
-            **{"height": 260, "min_border_right": 20, **options},
+            **{"height": 280, "min_border_right": 20, **options},
             x_range=Range1d(start=0, end=1),
             y_range=Range1d(start=-0.02, end=1.04),
             x_axis_label="Observers",

@@ -87,10 +87,9 @@ def _scatter(lineup: Lineup) -> Iterator[str]:
     up = _up(np.array([-1, 1]) * np.abs(y).max() if is_residual else y)
     zero = _line([0, WIDTH], [HEIGHT // 2] * 2, MUTED) if is_residual else ""
     groups = lineup.values(lineup.colour) if lineup.colour else np.zeros(x.shape, dtype=int)
-    radius = 19 if is_trace else _radius(lineup.points)
+    radius = 24 if is_trace else _radius(lineup.points)
     for xs, ys, members in zip(_across(x)(x), up(y), groups, strict=True):
-        # Rows come sorted by x and then y, so a monotonic trace never turns down.
-        parts = [_line(xs, ys, INK, 6) if is_trace else zero]
+        parts = [_trace_line(xs, ys) if is_trace else zero]
         if lineup.colour:
             for group in np.unique(members):
                 chosen = members == group
@@ -98,6 +97,12 @@ def _scatter(lineup: Lineup) -> Iterator[str]:
         else:
             parts.append(_dots(xs, ys, radius))
         yield "".join(parts)
+
+
+def _trace_line(xs: np.ndarray, ys: np.ndarray) -> str:
+    """Along the diagonal. Joined left to right, a near tie on x would look like a plunge."""
+    order = np.argsort(xs / WIDTH - ys / HEIGHT, kind="stable")
+    return _line(xs[order], ys[order], INK, 9)
 
 
 def _qq(lineup: Lineup) -> Iterator[str]:
@@ -173,7 +178,7 @@ def _scale(values: np.ndarray, start: int, end: int) -> Callable[[np.ndarray], n
 
 
 def _radius(points: int) -> int:
-    return int(np.clip(40 / points**0.3, 3, 13))
+    return int(np.clip(48 / points**0.3, 3, 16))
 
 
 def _dots(xs: np.ndarray, ys: np.ndarray, radius: int) -> str:

@@ -34,7 +34,7 @@ NULLS_FOR = {
     "qq": (*nulls.DISTRIBUTIONS, "residuals"),
     "residual": ("residuals",),
 }
-FITTED, RESIDUAL = "fitted value", "residual"
+FITTED, RESIDUAL = "fitted value", "Residual"
 _FEWEST_ROWS = 4
 
 
@@ -108,12 +108,10 @@ def make(
         others, how = nulls.permuted(real, count, rng), f"{y} is shuffled among the rows"
     elif null == "residuals":
         model = nulls.LinearModel(real, frame[predictors])
-        others = model.rotated(count, rng)
+        others = nulls.rounded_like(real, model.fitted + model.rotated(count, rng))
         how = f"{y} is linear in {', '.join(predictors) or 'a constant'}, with normal errors"
-        if plot == "scatter":
-            others = nulls.rounded_like(real, model.fitted + others)
-        else:
-            real, y = model.residuals, f"{RESIDUAL} of {y}"
+        if plot != "scatter":
+            real, others, y = model.residuals, model.left_over(others), f"{RESIDUAL} of {y}"
             if plot == "residual" and x is None:
                 x, frame = FITTED, frame.assign(**{FITTED: model.fitted})
     else:

@@ -45,7 +45,7 @@ class LinearModel:
             spread = varying.std(axis=0)
             columns = np.hstack([columns, varying / np.where(spread > 0, spread, 1)])
         self._basis = linalg.orth(columns)
-        self.residuals = self._left_over(response - response.mean())
+        self.residuals = self.left_over(response - response.mean())
         self.fitted = response - self.residuals
         spare = len(response) - self._basis.shape[1]
         if spare < 2 or self.residuals.std() <= 1e-10 * response.std():
@@ -56,10 +56,10 @@ class LinearModel:
 
     def rotated(self, count: int, rng: Rng) -> np.ndarray:
         """Normal residuals of the same model, with the same sum of squares."""
-        noise = self._left_over(rng.standard_normal((count, len(self.residuals))))
+        noise = self.left_over(rng.standard_normal((count, len(self.residuals))))
         return noise * np.linalg.norm(self.residuals) / np.linalg.norm(noise, axis=1, keepdims=True)
 
-    def _left_over(self, values: np.ndarray) -> np.ndarray:
+    def left_over(self, values: np.ndarray) -> np.ndarray:
         return values - values @ self._basis @ self._basis.T
 
 

@@ -93,6 +93,11 @@ def read_picks(
     counts = np.zeros((len(names), sizes.max()))
     np.add.at(counts, (picks["lineup"], picks["panel"] - 1), picks["weight"])
     targets = _targets(table, roles, rows, picked)
+    if rorschach and targets:
+        raise InputError(
+            f"Column {roles['target']!r} gives targets, so these are not all Rorschach lineups. "
+            "Leave that setting out; a lineup whose target is blank is read as one."
+        )
     found = (
         LineupPicks(
             labels.get(roles.get("group"), ALL),
@@ -113,6 +118,8 @@ def find_roles(table: Table, **named: str | None) -> dict[str, str]:
             found = [column for name in usual.split() for column in table.find(name)]
             if role == "observer":
                 found += [c for c in table.columns if is_named(c, "subject") and c.lower() != "id"]
+            if role == "group":
+                found = [column for column in found if table.frame[column].notna().to_numpy().any()]
             if free := [column for column in found if column not in roles.values()]:
                 roles[role] = free[0]
     if "count" in roles:

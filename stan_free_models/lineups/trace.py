@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 CONDITION = "condition"
 NULL = (
     "A null panel is a study like this one, simulated from the best monotonic fit. "
-    "Each line joins the conditions from left to right, so a monotonic trace never turns down."
+    "Each line joins the conditions from low to high. A monotonic one never turns left or down."
 )
 
 

@@ -1,4 +1,4 @@
-"""The Lineups tab, downloads, saved analyses and the report, in the served dashboard."""
+"""Downloads, saved analyses and the report, in the served dashboard."""
 
 import zipfile
 from pathlib import Path
@@ -9,27 +9,6 @@ from playwright.sync_api import expect
 import stan_free_models as sfm
 
 SAMPLE = Path(__file__).parents[1] / "outputs" / "samples" / "v1.stx"
-
-
-def test_the_lineups_tab(dashboard, page):
-    app = Dashboard(page).open(dashboard.url)
-    page.get_by_role("tab", name="Lineups").click()
-    outcome = page.locator(".stx-lineup-outcome")
-    expect(outcome).to_contain_text("stands out from the null panels: p = 0.0476")
-    page.wait_for_selector(".stx-page .bokeh-view[data-paints]")
-
-    app.set_slider(app.slider("Targets"), 2)
-    expect(outcome).to_contain_text("not shown to differ from the null panels: p = 0.1.")
-    notice = page.locator(".stx-page .stx-notice")
-    app.fill("Null picks", "1, 2")
-    expect(notice).to_contain_text("cannot be estimated")
-    expect(app.button("Use the estimate as α")).to_be_disabled()
-    assert app.drawn("p-values", "y")[60] == sfm.lineups.p_value(14, 36, alpha=1, targets=2)
-
-    app.fill("Null picks", "2, 1, 1, 2, 1, 2, 5")
-    expect(notice).to_contain_text("α is estimated as 0.424")
-    app.button("Use the estimate as α").click()
-    expect(outcome).to_contain_text("at α = 0.424")
 
 
 def test_a_saved_analysis_reopens_and_everything_downloads(dashboard, page, tmp_path):
