@@ -23,7 +23,7 @@ class StudyJobs:
         if running is self._running:
             return
         self._running = running
-        if running is None:
+        if running is None or running.study is None:
             self.worker.cancel()
             return
 

@@ -24,7 +24,7 @@ from stan_free_models.studies import StudyResult
 class _Studies(w.VBox):
     def __init__(self, state: StudiesState) -> None:
         super().__init__()
-        self.store: Any = Store(cast(Any, state))
+        self.store = cast(Any, Store)(state)  # It is annotated for the first tab's state.
         self.jobs = StudyJobs(self.store.update)
         self.store.listen(self.jobs.follow)
 

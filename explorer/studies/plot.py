@@ -6,8 +6,9 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, FixedTicker, Legend, PlainText, Range1d
+from bokeh.models import ColumnDataSource, FixedTicker, PlainText, Range1d
 from bokeh.models.annotations.geometry import Span
+from bokeh.models.annotations.legends import Legend
 from bokeh.plotting import figure
 
 from explorer.plots import style
@@ -70,7 +71,8 @@ def chart_figure(chart: Chart, height: int = 360) -> figure:
         colour, marker, dash = _VERDICTS.get(str(name), look)
         columns = rows.filter(["place", "value", "low", "high", "title", "detail"])
         source = ColumnDataSource(columns.sort_values("place").to_dict("list"))
-        shared, parts = {"source": source, "color": colour}, []
+        shared: dict[str, Any] = {"source": source, "color": colour}
+        parts: list[Any] = []
         if "low" in rows:
             plot.segment(*at("low"), *at("high"), line_width=2, line_alpha=0.45, **shared)
         if chart.joined and not across:
@@ -95,7 +97,7 @@ def _legend(items: list[Any]) -> Legend:
         label_text_color=style.INK,
         glyph_width=30,
         margin=0,
-        padding=2,
+        padding=2,  # type: ignore[arg-type]
         spacing=6,
     )
 

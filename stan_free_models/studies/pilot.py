@@ -25,7 +25,7 @@ _RANDOM = [f"{level}_{part}" for level in LEVELS for part in ("scale", "correlat
 def obeys(effects: np.ndarray, orders: Orders) -> np.ndarray:
     """Whether `effects`, of shape (..., condition, measure), keep the constraints. Ties do."""
     measure, low, high = np.nonzero(orders.below)
-    return (effects[..., low, measure] <= effects[..., high, measure]).all(axis=-1)
+    return np.asarray((effects[..., low, measure] <= effects[..., high, measure]).all(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -107,8 +107,8 @@ class Planning(Study):
         )
         starts = range(0, self.studies, _STUDIES_A_TASK)
         return [
-            partial(_try, truths[start : start + _STUDIES_A_TASK], *size, self._layout, analysis)
-            for start, *size in itertools.product(starts, self.subjects, self.items)
+            partial(_try, truths[start : start + _STUDIES_A_TASK], n, m, self._layout, analysis)
+            for start, n, m in itertools.product(starts, self.subjects, self.items)
         ]
 
     def summarise(self, rows: pd.DataFrame) -> Plan:
@@ -135,6 +135,7 @@ class Planning(Study):
     def _advice(self, rows: pd.DataFrame, designs: list[Any], smallest: Any) -> Iterator[str]:
         sure = next((design for design in designs if design["low"] >= self.target), None)
         if smallest is None:
+            yield "Try more subjects or items."
             unclear = rows["headline"][rows["verdict"] == "inconclusive"]
             if len(unclear):
                 yield f"The commonest obstacle was “{unclear.mode()[0]}”"
