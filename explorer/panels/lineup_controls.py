@@ -35,8 +35,8 @@ def menu(label: str, options: Any = (), **settings: Any) -> w.Dropdown:
     return w.Dropdown(description=label, options=options, **settings, **LOOK)
 
 
-def column_options(table: Table, blank: str | None = None) -> list[tuple[str, str]]:
-    return [(blank, "")] * bool(blank) + [(name, name) for name in table.columns]  # type: ignore[list-item]
+def column_options(table: Table, blank: str = "") -> list[tuple[str, str]]:
+    return [(blank, "")] * bool(blank) + [(name, name) for name in table.columns]
 
 
 def on_change(controls: Iterable[w.Widget], react: Callable[[], None]) -> None:

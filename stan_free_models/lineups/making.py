@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ import pandas as pd
 
 from ..data import _natural
 from ..errors import InputError
+from ..io.cells import as_text, matches
 from ..io.formats import Source
+from ..io.rows import _SUMMARY_WORDS
 from ..io.table import Table
 from . import nulls
 from .columns import holds_numbers, open_table, read_labels, read_numbers
@@ -195,6 +198,8 @@ def _complete_rows(
     decimal: str | None,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Incomplete rows go before any null is made, so that all panels have as many points."""
+    summaries = _summary_rows(table)
+    table = replace(table, frame=table.frame.drop(summaries))
     groups = [name for name in (colour, x if plot == "box" else None) if name]
     labelled = {*groups, *(n for n in others if n not in (x, y) and not holds_numbers(table, n))}
     frame = pd.DataFrame(
@@ -214,4 +219,15 @@ def _complete_rows(
             )
         frame[name] = pd.Categorical(frame[name], labels)
     dropped = len(table.frame) - len(frame)
-    return frame, (f"Rows left out for a missing value: {dropped:,}.",) * bool(dropped)
+    counts = {"for a missing value": dropped, "as summaries, such as a total": len(summaries)}
+    return frame, tuple(f"Rows left out {why}: {n:,}." for why, n in counts.items() if n)
+
+
+def _summary_rows(table: Table) -> pd.Index:
+    """Those at the foot of a sheet whose first cell is a word like Total, and is no label."""
+    first = table.frame.iloc[:, 0]
+    foot = first.tail(len(_SUMMARY_WORDS)).astype(str)
+    named = matches(as_text(foot), _SUMMARY_WORDS)
+    return foot.index[
+        [found and (first == cell).sum() == 1 for cell, found in zip(foot, named, strict=True)]
+    ]

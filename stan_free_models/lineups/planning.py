@@ -66,7 +66,8 @@ def observers_needed(
     cases = broadcast(probabilities("chance", chance), *check_design(0, panels, alpha, targets)[1:])
     needed = np.empty(cases[0].shape)
     for index in np.ndindex(needed.shape):
-        needed[index] = _observers(goal, *(part[index] for part in cases), level)
+        case: list[Any] = [part[index] for part in cases]
+        needed[index] = _observers(goal, case[0], *case[1:], level)
     return int(needed) if not needed.ndim and np.isfinite(needed) else plain(needed)
 
 

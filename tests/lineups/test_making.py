@@ -144,6 +144,13 @@ def test_impossible_lineups_are_refused(table, settings, words):
         lineups.make(table, **{"x": "dose", "y": "score"} | settings)
 
 
+def test_a_total_row_is_no_point():
+    rows = pd.DataFrame({"name": [*"abcde", "Total"], "y": [1, 4, 2, 8, 5, 20]})
+    lineup = lineups.make(rows, "qq", y="y")
+    assert lineup.values("y")[lineup.targets[0] - 1].tolist() == [1, 2, 4, 5, 8]
+    assert "such as a total: 1" in lineup.notes[0]
+
+
 def test_too_many_points_are_refused():
     with pytest.raises(InputError, match="limit is 20,000"):
         lineups.make(pd.DataFrame({"y": np.arange(20_001)}), "qq", y="y")
