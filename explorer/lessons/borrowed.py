@@ -4,7 +4,7 @@ import ipywidgets as w
 
 from explorer.lessons import setups
 from explorer.lessons.exhibit import Exhibit
-from explorer.panels.controls import column
+from explorer.panels.controls import column, folded
 
 
 def mimicry() -> w.Widget:
@@ -24,4 +24,5 @@ def planning() -> w.Widget:
 def alpha() -> Exhibit:
     from explorer.panels.lineups import LineupPanel
 
-    return Exhibit([], [column("stx-card", LineupPanel())])
+    # Folded, because it opens on the answer to the lesson's question.
+    return Exhibit([], [column("stx-card", folded("Show the p-value", LineupPanel()))])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from bokeh.models import ColumnDataSource
 
 from explorer.plots import style
 
@@ -26,15 +27,15 @@ class DifferencesPlot:
             alpha=0.12,
         )  # fmt: skip
         plot.multi_line([span, (0, 0)], [(0, 0), span], color=style.MUTED)
+        corners = {"x": [0.2 - _REACH, _REACH - 0.2], "y": [_REACH - 0.2, 0.2 - _REACH]}
         plot.text(
-            [0.2 - _REACH, _REACH - 0.2],
-            [_REACH - 0.2, 0.2 - _REACH],
-            ["clear crossing"] * 2,
+            source=ColumnDataSource({**corners, "anchor": ["top_left", "bottom_right"]}),
+            text={"value": "clear crossing"},
             anchor={"field": "anchor"},
             text_color=style.NON_MONOTONIC,
             text_font={"value": style.FONT},
             text_font_size="13px",
-        ).data_source.data["anchor"] = ["top_left", "bottom_right"]
+        )
         self._source = style.empty_source("x", "y")
         plot.scatter(source=self._source, color=style.PALETTE[0], alpha=0.5, size=5, name="repeats")
 

@@ -23,11 +23,16 @@ class TaskCurvesPlot:
         plot.xgrid.visible = False
         self._curves = style.empty_source("strength", "first", "second")
         self._marks = style.empty_source("strength", "first", "second", "colour", "text")
-        marks = {"source": self._marks, "color": "colour"}
+        marks: dict[str, Any] = {"source": self._marks, "color": "colour"}
         plot.segment("strength", 0, "strength", 1.03, line_alpha=0.5, **marks)
         for task, dash, marker in (("first", "solid", "circle"), ("second", "dashed", "square")):
             plot.line(
-                "strength", task, source=self._curves, color=style.MUTED, line_dash=dash, width=2
+                "strength",
+                task,
+                source=self._curves,
+                color=style.MUTED,
+                line_dash=dash,
+                line_width=2,
             )
             plot.scatter("strength", task, marker=marker, size=11, **marks)
         plot.text(

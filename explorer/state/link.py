@@ -28,7 +28,8 @@ _ASK_AGAIN = "Copy the whole link, or ask for it again."
 
 def encode(setup: Setup) -> str:
     record = asdict(setup) | {"left_out": sorted(setup.left_out), "cmr": setup.cmr._asdict()}
-    packed = zlib.compress(json.dumps(record, separators=(",", ":")).encode(), level=9)
+    # A notebook may have given a count as a NumPy integer.
+    packed = zlib.compress(json.dumps(record, separators=(",", ":"), default=int).encode(), level=9)
     return f"settings={VERSION}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
 
 

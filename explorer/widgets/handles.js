@@ -5,8 +5,10 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 function render({ model, el }) {
   const [low, high] = model.get("span");
   const step = model.get("step");
-  el.classList.add("stx-handles");
-  el.style.inset = model.get("_borders").map((pixels) => `${pixels}px`).join(" ");
+  // Not `el` itself, whose position ipywidgets' layout resets.
+  const frame = el.appendChild(document.createElement("div"));
+  frame.className = "stx-handles";
+  frame.style.inset = model.get("_borders").map((pixels) => `${pixels}px`).join(" ");
 
   function move(index, point) {
     const snap = (at) => Math.round(Math.min(Math.max(at, low + step), high - step) / step) * step;
@@ -15,11 +17,11 @@ function render({ model, el }) {
   }
 
   const handles = model.get("labels").map((_, index) => {
-    const handle = el.appendChild(document.createElement("button"));
+    const handle = frame.appendChild(document.createElement("button"));
     handle.onpointerdown = (event) => handle.setPointerCapture(event.pointerId);
     handle.onpointermove = (event) => {
       if (!handle.hasPointerCapture(event.pointerId)) return;
-      const { left, bottom, width, height } = el.getBoundingClientRect();
+      const { left, bottom, width, height } = frame.getBoundingClientRect();
       const shares = [(event.clientX - left) / width, (bottom - event.clientY) / height];
       move(index, shares.map((share) => low + share * (high - low)));
     };

@@ -1,5 +1,7 @@
 """Points that can be dragged over a plot, or moved with the arrow keys."""
 
+from __future__ import annotations
+
 from pathlib import Path
 
 import anywidget
@@ -15,6 +17,6 @@ class Handles(anywidget.AnyWidget):
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     _borders = traitlets.List(list(BORDERS.values())).tag(sync=True)
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    value = traitlets.List().tag(sync=True)
+    value: traitlets.List[list[float]] = traitlets.List().tag(sync=True)
     span = traitlets.List([0.0, 1.0], help="The limits of both axes.").tag(sync=True)
     step = traitlets.Float(0.1).tag(sync=True)

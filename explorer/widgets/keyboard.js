@@ -48,8 +48,9 @@ function render({ el }) {
     changes.observe(root, { subtree: true, childList: true, attributeFilter: ["class"] });
     mend(root);
   });
-  el.style.cssText = "position: absolute; width: 1px; height: 1px";
-  placed.observe(el);
+  const probe = el.appendChild(document.createElement("div"));
+  probe.style.cssText = "position: absolute; width: 1px; height: 1px";
+  placed.observe(probe);
   return () => {
     placed.disconnect();
     changes.disconnect();
