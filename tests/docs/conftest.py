@@ -45,6 +45,7 @@ def fits():
 def folder(tmp_path, monkeypatch, fits):
     """A working directory that holds the files which examples name. All are simulated."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))  # Away from real voting rounds.
     monkeypatch.setattr(sfm.datasets, "load", stand_in)
     monkeypatch.setattr(sfm.Model, "fit", shortened(sfm.Model.fit, fits))
     trials = sfm.simulate(TRUTH, **SIZE).table.rename(columns={"x": "afc", "y": "naming"})
