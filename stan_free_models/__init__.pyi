@@ -12,6 +12,7 @@ from .io.options import ReadOptions as ReadOptions
 from .io.reader import read_data as read_data
 from .io.saved import load as load
 from .io.saved import save as save
+from .mimicry import mimicry_model as mimicry_model
 from .mixtures import MixtureComparison as MixtureComparison
 from .mixtures import MixtureFit as MixtureFit
 from .model import Model as Model

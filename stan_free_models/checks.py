@@ -1,6 +1,7 @@
 """Range checks for settings, so that every refusal is worded alike."""
 
 import math
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -27,6 +28,19 @@ def check_pair(name: str, value: Any, low: float, high: float) -> tuple[float, f
         raise InputError(f"{name} is {value!r}. Give two numbers.")
     first, second = (check_number(name, part, low, high) for part in value)
     return first, second
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not (isinstance(value, str) and value in choices):
+        separator = "; " if any("," in choice for choice in choices) else ", "
+        raise InputError(f"{name} cannot be {value!r}. Choose from: {separator.join(choices)}.")
+    return value
+
+
+def check_choices(name: str, values: Iterable[str], choices: Collection[str]) -> tuple[str, ...]:
+    """One choice or several, without repeats."""
+    listed = [values] if isinstance(values, str) else list(values)
+    return tuple(dict.fromkeys(check_choice(name, value, choices) for value in listed or [""]))
 
 
 def check_seed(value: Any) -> int:

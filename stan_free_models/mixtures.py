@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -23,7 +24,7 @@ KINDS = {"unidimensional": (True,), "bidimensional": (True, False), "non-monoton
 # Mixtures mix slowly. The paper accepts an R-hat of 1.1.
 MIXTURE_SAMPLING = Sampling(min_draws=250, max_draws=1000, max_r_hat=1.05, min_ess=100)
 MAX_COMPONENTS = 36
-MAX_COMPONENT_CELLS = 30_000
+MAX_COMPONENT_CELLS = 12_000  # Every draw of each is kept: about 400 MB.
 
 
 def components_of(model: Model, kind: str) -> list[OrderPair]:
@@ -41,7 +42,7 @@ def components_of(model: Model, kind: str) -> list[OrderPair]:
             "there are no mixtures to compare. Remove some of them."
         )
     size = sum(orders.n_monotonic if each else orders.n_non_monotonic for each in KINDS[kind])
-    most = min(MAX_COMPONENTS, MAX_COMPONENT_CELLS // np.prod(model.design.shape))
+    most = min(MAX_COMPONENTS, MAX_COMPONENT_CELLS // math.prod(model.design.shape))
     if size > most:
         raise OrderError(
             f"The {kind} mixture would have {count_text(size)} order pairs; the limit for these "
@@ -119,14 +120,18 @@ class MixtureComparison:
     def headline(self) -> str:
         if len(self.table) == 1:
             return f"Only the {self.table.index[0]} mixture was fitted."
-        if np.isnan(self.margin):
-            rival = self.table.iloc[1]
-            return _ahead(self.table.index[0], rival.name, rival["elpd_diff"] / rival["se_diff"])
-        nested = ["unidimensional", "bidimensional"]
-        if not self._sound[nested].all():
-            return "The unidimensional and bidimensional mixtures cannot be compared on these data."
-        winner, loser = nested if self.margin > 0 else nested[::-1]
-        return _ahead(winner, loser, abs(self.margin))
+        winner, loser = self.table.index[:2]
+        margin = self.table["elpd_diff"].iloc[1] / self.table["se_diff"].iloc[1]
+        if not np.isnan(self.margin):
+            winner, loser = ("unidimensional", "bidimensional")[:: 1 if self.margin > 0 else -1]
+            margin = abs(self.margin)
+        if not self._sound[[winner, loser]].all():
+            return f"The {winner} and {loser} mixtures cannot be compared on these fits."
+        reading = "a clear lead" if margin > 2 else "too little to choose between them"
+        return (
+            f"The {winner} mixture predicts better than the {loser} one by {margin:.1f} standard "
+            f"errors, which by the paper's rule of two is {reading}."
+        )
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -160,11 +165,3 @@ class MixtureComparison:
             "order, and the sampler cannot weigh such accounts fairly, so its elpd is not to be "
             "trusted. Compare single order pairs instead, as the full fit does."
         )
-
-
-def _ahead(winner: str, loser: str, margin: float) -> str:
-    reading = "a clear lead" if margin > 2 else "too little to choose between them"
-    return (
-        f"The {winner} mixture predicts better than the {loser} one by {margin:.1f} standard "
-        f"errors, which by the paper's rule of two is {reading}."
-    )

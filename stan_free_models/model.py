@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from .checks import check_seed
+from .checks import check_choice, check_choices, check_seed
 from .data import Data
 from .design import Design
 from .errors import InputError, OrderError
@@ -78,9 +78,9 @@ class Model:
                 f"than {MAX_CELLS:,} cells. Check which column holds the subjects."
             )
         chosen = [correlations] if isinstance(correlations, str) else list(correlations)
-        _check_choice("effects", effects, EFFECTS)
+        check_choice("effects", effects, EFFECTS)
         for level in chosen:
-            _check_choice("correlations", level, CORRELATIONS)
+            check_choice("correlations", level, CORRELATIONS)
         vars(self).update(
             data=data,
             orders=replace(orders, conditions=data.conditions),
@@ -160,9 +160,7 @@ class Model:
         """
         from .mixtures import KINDS, MIXTURE_SAMPLING, components_of
 
-        chosen = [kinds] if isinstance(kinds, str) else list(kinds)
-        for kind in chosen or [""]:
-            _check_choice("kinds", kind, tuple(KINDS))
+        chosen = check_choices("kinds", kinds, KINDS)
         seed, sampling = check_seed(random_seed), sampling or MIXTURE_SAMPLING
         components = {kind: components_of(self, kind) for kind in chosen}
         from .analysis.mixtures import compare_mixtures  # After the refusals, as it loads JAX.
@@ -178,8 +176,3 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "design"}
-
-
-def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} cannot be {value!r}. Choose from: {', '.join(choices)}.")

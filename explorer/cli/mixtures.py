@@ -14,7 +14,7 @@ from explorer.cli.options import documented_parameters, flag, given
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.progress import progress_line
 from explorer.cli.records import data_record
-from explorer.report.mixtures import component_table, mixture_table
+from explorer.report.mixtures import component_table, mean_table, mixture_table
 from stan_free_models.mixtures import KINDS, MIXTURE_SAMPLING
 
 
@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_text(
         wrapped(*opening(model.data, model.orders, arguments.random_seed), *model.notes),
         table_text(component_table(comparison)),
+        table_text(mean_table(comparison)),
         table_text(mixture_table(comparison)),
         wrapped(*(f"Warning: {warning}" for warning in comparison.warnings)),
         wrapped(comparison.headline),
@@ -64,6 +65,7 @@ def _record(comparison: sfm.MixtureComparison) -> dict[str, Any]:
         **{name: getattr(comparison, name) for name in names},
         "table": mixture_table(comparison).frame.to_dict("records"),
         "components": component_table(comparison).frame.to_dict("records"),
+        "blended_effects": mean_table(comparison).frame.to_dict("records"),
         "orders": asdict(comparison.model.orders),
         "data": data_record(comparison.model.data),
     }

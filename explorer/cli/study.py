@@ -49,7 +49,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
             command.usage = f"%(prog)s (file | saved{SAVED_SUFFIX} | --dataset NAME) [options]"
             add_model(command)
         _add_settings(settings, entry)
-        add_executor(command)
+        add_executor(command, default=str(entry.study.default_workers or "one a core"))
         group = command.add_argument_group("files")
         group.add_argument(
             "--checkpoint",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import stan_free_models as sfm
+from stan_free_models.mixtures import MIXTURE_SAMPLING
 
 Report = Callable[[Any], None]
 
@@ -25,7 +27,8 @@ def cmr(model: sfm.Model, seed: int, options: dict[str, Any], report: Report) ->
 def mixtures(
     model: sfm.Model, seed: int, options: dict[str, Any], report: Report
 ) -> sfm.MixtureComparison:
-    return model.mixtures(random_seed=seed, progress=report, **options)
+    sampling = replace(MIXTURE_SAMPLING, max_draws=options["max_draws"])
+    return model.mixtures(options["kinds"], options["per_subject"], seed, sampling, report)
 
 
 def warm_up(model: sfm.Model, _report: Report) -> None:

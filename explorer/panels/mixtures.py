@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from explorer.panels.controls import folded, switch
 from explorer.panels.extras import ExtraControls
-from explorer.report.mixtures import component_table, mixture_table
+from explorer.report.mixtures import component_table, mean_table, mixture_table
 from explorer.state import State, Store
 from explorer.widgets.message import hint, notice
 from explorer.widgets.table import table_html
@@ -30,6 +30,10 @@ class MixturesPanel(w.VBox):
             "Mixture settings",
             self.controls.option("per_subject", switch("A mixture for each subject")),
             hint("Each subject gets their own weights and effects, as in the paper’s appendix."),
+            self.controls.option(
+                "max_draws",
+                w.BoundedIntText(description="Draws, at most", min=250, max=4000, step=250),
+            ),
         )
         super().__init__([self.controls, self._body, settings])
         self.add_class("stx-card").add_class("stx-mixtures")
@@ -52,4 +56,5 @@ def mixtures_html(state: State) -> str:
         + "".join(notice(warning, "warning") for warning in comparison.warnings)
         + table_html(mixture_table(comparison))
         + table_html(component_table(comparison))
+        + table_html(mean_table(comparison))
     )

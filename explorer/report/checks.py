@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import pandas as pd
 
 import stan_free_models as sfm
@@ -52,6 +54,7 @@ def _summary(checks: pd.DataFrame) -> str:
 
 
 def _cell(row: dict) -> str:
-    form = ".2f" if row["high"] - row["low"] > 0.02 and abs(row["high"]) < 100 else ".4g"
+    # Enough decimals to show the width of the range.
+    form = f",.{max(0, 1 - math.floor(math.log10(2 * (row['high'] - row['low']) or 0.1)))}f"
     mark = "▲ " * (row["observed"] > row["high"]) + "▼ " * (row["observed"] < row["low"])
     return f"{mark}{row['observed']:{form}} ({row['low']:{form}} to {row['high']:{form}})"

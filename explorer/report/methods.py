@@ -99,10 +99,8 @@ def _verdict(result: sfm.Result) -> str:
         f"{orders.n_pairs:,} possible pair{'s' * (orders.n_pairs > 1)} of orders, "
         f"{orders.n_monotonic:,} of them monotonic. We called the trace "
         "non-monotonic if some pair of conditions crossed, one being higher on the first measure "
-        "and lower on the second, with posterior probability above "
-        f"{sfm.probability_text(result.verdict.crossing_threshold)}, a threshold set to keep false "
-        f"alarms under {FALSE_ALARMS:.0%} for a monotonic truth, unless most subjects probably did "
-        "not cross on that pair. We called it monotonic if the posterior "
+        f"and lower on the second, with posterior probability above {_threshold(result)}. "
+        "We called it monotonic if the posterior "
         f"probability of monotonicity, given the constraints, was above {MONOTONIC_THRESHOLD}. "
         "Otherwise the result was inconclusive, as it also was without convergence, within two "
         "Monte Carlo errors of a threshold, or if the data contradicted a constraint, showed only "
@@ -110,6 +108,16 @@ def _verdict(result: sfm.Result) -> str:
         "also inconclusive if a condition lacked a measure, or a floor or ceiling hid the order of "
         "a pair. The Bayes factor is the ratio "
         "of posterior to prior odds of monotonicity (Davis-Stober et al., 2016)."
+    )
+
+
+def _threshold(result: sfm.Result) -> str:
+    value = sfm.probability_text(result.verdict.crossing_threshold)
+    if result.unconstrained.checks is None:  # Saved in format 1, whose rule was another.
+        return f"{value} (1 − 0.025/m, where m counts the pairs of conditions free to cross)"
+    return (
+        f"{value}, unless most subjects probably did not cross on that pair. That threshold was "
+        f"found by simulation, to keep false alarms under {FALSE_ALARMS:.0%} for a monotonic truth"
     )
 
 

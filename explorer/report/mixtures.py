@@ -36,3 +36,21 @@ def component_table(comparison: sfm.MixtureComparison) -> Table:
     frame = pd.concat(parts, names=["mixture"]).reset_index(level=0).reset_index(drop=True)
     average = ", averaged over subjects" * comparison.per_subject
     return Table("Weights", f"The share of trials that follow each pair{average}.", frame, wording)
+
+
+def mean_table(comparison: sfm.MixtureComparison) -> Table:
+    data = comparison.model.data
+    rows = [
+        {"mixture": kind, "condition": condition, "x": x, "y": y}
+        for kind, mixture in comparison.fits.items()
+        for condition, (x, y) in zip(
+            data.conditions, mixture.fit.posterior.spread().mean, strict=True
+        )
+    ]
+    wording = {"mixture": ("Mixture", ""), "condition": ("Condition", "")}
+    wording |= {axis: (name, "#.3g") for axis, name in zip("xy", data.names, strict=True)}
+    note = (
+        "Each condition’s effect, averaged over the components, in probits or the data’s units. "
+        "These can cross even though every component is monotonic."
+    )
+    return Table("Blended effects", note, pd.DataFrame(rows), wording)

@@ -161,6 +161,7 @@ def _parameters(posterior: sfm.Posterior, fit: str) -> Table:
         "Effects and scales (SDs) are in probits for a binary measure, and in the data’s units for "
         "a continuous one."
     )
+    note += " The gap scale is the SD of subjects’ log gaps." * ("gap_scale" in posterior.draws)
     frame = posterior.summary().rename_axis("parameter").reset_index()
     return Table(f"Parameters of the {fit}", note, frame, wording)
 

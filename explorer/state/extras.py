@@ -20,6 +20,7 @@ class CmrOptions(NamedTuple):
 class MixtureOptions(NamedTuple):
     kinds: tuple[str, ...] = ("unidimensional", "bidimensional", "non-monotonic")
     per_subject: bool = False
+    max_draws: int = 1000
 
 
 class ExtraRequest(NamedTuple):

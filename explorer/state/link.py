@@ -47,6 +47,7 @@ def decode(link: str) -> Setup:
     setup = _validated(_unpacked(found[2]))
     check_seed(setup.seed)
     check_count("The number of CMR samples", setup.cmr.samples, 1, MAX_SAMPLES)
+    check_count("The most draws of a mixture", setup.mixtures_max_draws, 20, 100_000)
     if setup.cmr.method not in METHODS:
         raise sfm.InputError(f"CMR has no method {setup.cmr.method!r}. {_ASK_AGAIN}")
     return setup

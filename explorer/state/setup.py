@@ -41,6 +41,7 @@ class Setup:
     sampling: sfm.Sampling = field(default_factory=sfm.Sampling)
     cmr: CmrOptions = CmrOptions()  # noqa: RUF009 (it is immutable)
     mixtures_per_subject: bool = False
+    mixtures_max_draws: int = 1000
     tab: str = ""  # Its title, or "" for the first.
 
     @classmethod
@@ -54,6 +55,7 @@ class Setup:
             sampling=state.sampling,
             cmr=state.cmr.options,
             mixtures_per_subject=state.mixtures.options.per_subject,
+            mixtures_max_draws=state.mixtures.options.max_draws,
             tab=tab,
             **{name: getattr(state.settings, name) for name in names},
         )
@@ -83,7 +85,9 @@ class Setup:
         settings = Settings(data, **chosen) if self.has_data else replace(state.settings, **chosen)
         cmr = replace(state.cmr, options=self.cmr)
         state = replace(state, seed=self.seed, sampling=self.sampling, cmr=cmr)
-        state = state.with_extra_options("mixtures", per_subject=self.mixtures_per_subject)
+        state = state.with_extra_options(
+            "mixtures", per_subject=self.mixtures_per_subject, max_draws=self.mixtures_max_draws
+        )
         state = state.with_settings(settings)
         if state.problem:
             raise sfm.InputError(state.problem)

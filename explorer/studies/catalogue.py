@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import stan_free_models as sfm
-from explorer.report.tables import Table, Wording
+from explorer.report.tables import Table, Wording, yes_or_no
 from explorer.studies import charts
 from stan_free_models.studies import (
     Calibration,
@@ -39,14 +39,6 @@ class Entry:
 
     def table(self, result: StudyResult) -> Table:
         return Table(self.title, self.summary, result.table, self.wording)
-
-
-def _yes_or_no(value: bool) -> str:
-    return "yes" if value else "no"
-
-
-def _factor(value: float) -> str:
-    return sfm.bayes_factor_text(value).removesuffix(" a monotonic trace")
 
 
 SEED = {"random_seed": "Seed"}
@@ -105,6 +97,7 @@ STUDIES = {
             "contradicted": ("Pins", lambda found: "contradicted" if found else ""),
             "pair": ("Likeliest crossing", ""),
             "p_crossing": ("P(crossing)", sfm.probability_text),
+            "crossing_threshold": ("Needs", sfm.probability_text),
             "p_monotonic": ("P(monotonic)", sfm.probability_text),
             "bayes_factor": ("Bayes factor", _factor),
         },
@@ -158,8 +151,8 @@ STUDIES = {
             "subject_correlation": ("Subject corr.", "g"),
             "chosen": ("Best mixture", ""),
             "margin": ("Right one's lead (SE)", ".1f"),
-            "converged": ("Converged", _yes_or_no),
-            "multimodal": ("Multimodal", _yes_or_no),
+            "converged": ("Converged", yes_or_no),
+            "multimodal": ("Multimodal", yes_or_no),
         },
         charts.recovery,
         about="It simulates data from one latent variable and from two, fits both models to each "

@@ -26,7 +26,7 @@ _LOOKS = (
     ("#882255", "diamond", "dashdot"),
     ("#6b6b1f", "inverted_triangle", "dotdash"),
 )
-_ROW_HEIGHT, _LONGEST_NAME = 19, 32
+_ROW_HEIGHT, _LONGEST_NAME = 19, 52
 
 
 def chart_figure(chart: Chart, height: int = 360) -> figure:

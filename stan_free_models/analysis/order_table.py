@@ -83,6 +83,6 @@ def _two_se_rule(table: pd.DataFrame, preview: Preview) -> str:
         "leaving out trials needs a larger effect than the verdict does"
         if conclusion == "inconclusive"
         else "it takes the pins and each measure's direction on trust, and does not allow for "
-        "ceilings, ties, or subjects who differ"
+        "ceilings, ties, or subjects who differ in their orders"
     )
     return f"{text}. It disagrees with the verdict, which can happen because {cause}."

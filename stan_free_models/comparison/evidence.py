@@ -54,19 +54,21 @@ class Evidence:
         return (self.orders.conditions[first], self.orders.conditions[second]), float(probability)
 
     @cached_property
-    def crosses_only_on_average(self) -> bool:
-        """Whether most subjects probably do not cross on the pair whose average does.
+    def crossing_minority(self) -> float | None:
+        """The share of subjects who cross on the likeliest pair, if it is probably under half.
 
         Subjects who are each monotonic, in different orders, can have an average that crosses.
+        The model's normal deviations then make a minority of them seem to cross.
         """
         pair, _ = self.crossing
         if self.cells is None or pair is None or not self.design.varies["deviation"].any():
-            return False
+            return None
         first, second = map(self.orders.conditions.index, pair)
         met = self.design.cell_counts[..., [first, second]].all(axis=(0, 2))
         gaps = (self.cells[:, :, first] - self.cells[:, :, second])[:, met]
         crossing = (gaps.prod(axis=2) < 0).sum(axis=1)
-        return bool(np.mean(2 * crossing < met.sum()) > _PROBABLY)
+        minority = np.mean(2 * crossing < met.sum()) > _PROBABLY
+        return float(crossing.mean() / met.sum()) if minority else None
 
     @cached_property
     def crossing_by_prior(self) -> tuple[str, str] | None:

@@ -21,8 +21,8 @@ def label_modes(weights: np.ndarray) -> np.ndarray:
     logs = np.log(weights.clip(1e-30)).T
     used = np.argsort(-weights.mean(axis=0))[:8]
     ratios = [logs[first] - logs[second] for first, second in itertools.combinations(used, 2)]
-    depth, labels = max(map(_deepest_valley, ratios), key=lambda found: found[0], default=(0, None))
-    return labels if depth > _LEAST_DEPTH else np.zeros(len(weights), dtype=int)
+    one_mode = (_LEAST_DEPTH, np.zeros(len(weights), dtype=int))
+    return max([one_mode, *map(_deepest_valley, ratios)], key=lambda found: found[0])[1]
 
 
 def _deepest_valley(values: np.ndarray) -> tuple[float, np.ndarray]:

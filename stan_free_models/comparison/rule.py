@@ -6,7 +6,6 @@ import numpy as np
 
 from .evidence import Evidence
 from .order_posterior import SMALLEST_PROBABILITY, OrderPosterior
-from .threshold import FALSE_ALARMS
 from .traces import separate_traces
 from .verdict import Conclusion, Verdict, bayes_factor_text, probability_text
 
@@ -29,8 +28,7 @@ def verdict(evidence: Evidence, posterior: OrderPosterior, converged: bool) -> V
         figures.append(
             f"The likeliest crossing has {pair[0]} above {pair[1]} on {x} but below it on {y}, "
             f"with probability {probability_text(p_crossing)}. A crossing counts when that passes "
-            f"{probability_text(evidence.crossing_threshold)}, which keeps false alarms under "
-            f"{FALSE_ALARMS:.0%} in studies like this one."
+            f"{probability_text(evidence.crossing_threshold)}."
         )
     if orders.n_monotonic and orders.n_non_monotonic and decision.figures_apply:
         log_factor = posterior.log_odds - np.log(orders.n_monotonic / orders.n_non_monotonic)
@@ -84,11 +82,12 @@ def _decide(evidence: Evidence, posterior: OrderPosterior, converged: bool) -> _
             "and response times do. If one does, reverse it and fit again.",
             figures_apply=False,
         )
-    if crossing and pair and evidence.crosses_only_on_average:
+    if crossing and pair and (share := evidence.crossing_minority) is not None:
         return _inconclusive(
             f"{pair[0]} and {pair[1]} cross on average, but not in most subjects",
-            "Subjects differ in which of the two is higher. An average can cross even though each "
-            "subject's own trace is monotonic, so look at the subjects one by one.",
+            f"About {share:.0%} of subjects seem to cross; the others differ in which of the two "
+            "is higher. That may be a second latent variable, but subjects who are each monotonic "
+            "give such an average too. It takes more trials a subject to tell, not more subjects.",
         )
     if crossing and pair:
         return _Decision(

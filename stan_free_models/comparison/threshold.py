@@ -16,16 +16,19 @@ from .smooth import SmoothPosterior
 FALSE_ALARMS = 0.05  # What the rule promises, for any monotonic truth.
 LEAST_THRESHOLD = 0.9  # However rare by chance, a crossing must itself be probable.
 # The monotonic place is estimated, which costs some false alarms. These two pay for them.
-_SIMULATED_RATE = 0.035
+SIMULATED_RATE = 0.035
 _ALLOWANCE = 1.5  # In SDs: how much nearer to a tie a pair may be than it looks.
 _OUT_OF_REACH = 2.5  # In SDs from a crossing: such a pair passes once in 10,000 studies.
+_OPPOSED, _CLEAR = -0.85, 4.0  # A correlation, and a number of SDs.
 _STUDIES = 10_000
 
 
 def crossing_threshold(smooth: SmoothPosterior, can_cross: np.ndarray) -> float:
     """`can_cross[i, j]` says that i above j on x and below it on y would count as a crossing."""
     scores, rho = smooth.differences
-    x, y = _monotonic_place(scores)
+    # With errors this opposed, a double tie crosses either way, so it is the worst place.
+    doubly_tied = (rho < _OPPOSED) & (np.abs(scores).max(axis=0) < _CLEAR)
+    x, y = _monotonic_place(scores) * ~doubly_tied
     # A fixed seed makes the threshold a function of the posterior alone.
     standard = np.random.default_rng(0).standard_normal((len(smooth.mean), _STUDIES))
     noise = (np.linalg.cholesky(smooth.scale) @ standard).reshape(2, -1, _STUDIES)
@@ -38,7 +41,7 @@ def crossing_threshold(smooth: SmoothPosterior, can_cross: np.ndarray) -> float:
         near = np.flatnonzero(np.minimum(above, below) > ndtri(LEAST_THRESHOLD))
         terms = bivariate_cdf_terms(above[near], below[near], -rho[i, j].clip(-0.9999, 0.9999))
         likeliest[near] = np.maximum(likeliest[near], np.exp(terms.log_p))
-    return float(np.quantile(likeliest, 1 - _SIMULATED_RATE))
+    return float(np.quantile(likeliest, 1 - SIMULATED_RATE))
 
 
 def _monotonic_place(scores: np.ndarray) -> np.ndarray:

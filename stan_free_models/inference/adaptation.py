@@ -12,6 +12,16 @@ def tuned_step_size(step_size: float, acceptance: float, target: float) -> float
     return step_size * float(np.clip(ratio, 0.3, 1.6))
 
 
+def chains_to_follow(energy: np.ndarray) -> np.ndarray:
+    """For each chain: itself, or the best chain if it is stuck in a mode of negligible mass.
+
+    `energy` has shape (chain, draw). Modes of like energy keep their chains, and are reported.
+    """
+    means = energy.mean(axis=1)
+    stuck = means - means.min() > 1.5 * np.median(energy.std(axis=1))
+    return np.where(stuck, means.argmin(), np.arange(len(means)))
+
+
 def tuned_metric(metric: Metric, positions: np.ndarray, gradients: np.ndarray) -> Metric:
     """The geometric mean of the draws' covariance and the inverse of their gradients'.
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..posterior import DIMENSIONS, Posterior
 from ..results import Diagnostics
 from ..sampling import Sampling
-from .adaptation import tuned_metric, tuned_step_size
+from .adaptation import chains_to_follow, tuned_metric, tuned_step_size
 from .diagnostics import r_hat_and_ess
 from .kernel import MAX_DRAWS, MAX_TREE_DEPTH, Draws, Metric, Request
 from .target import Target
@@ -77,7 +77,11 @@ class Run:
     def latent(self, name: str, most: int) -> np.ndarray:
         """At most `most` evenly spaced draws of a site, shape (chain, draw, ...)."""
         per_chain = min(self.n_draws, most // self._sampling.chains)
-        return self.site(name)[:, np.linspace(0, self.n_draws - 1, per_chain).round().astype(int)]
+        wanted = np.zeros(self.n_draws, dtype=bool)
+        wanted[np.linspace(0, self.n_draws - 1, per_chain).round().astype(int)] = True
+        ends = np.cumsum([chunk[name].shape[1] for chunk in self._kept])
+        chunks = zip(self._kept, np.split(wanted, ends[:-1]), strict=True)
+        return np.concatenate([chunk[name][:, taken] for chunk, taken in chunks], axis=1)
 
     def site(self, name: str) -> np.ndarray:
         return np.concatenate([chunk[name] for chunk in self._kept], axis=1)
@@ -109,6 +113,7 @@ class Run:
                 positions = draws.position
                 if self._mixture:  # The distance between modes says nothing of their shape.
                     positions = positions - positions.mean(axis=1, keepdims=True)
+                    self._positions = self._positions[chains_to_follow(draws.energy)]
                 flat = (rows.reshape(-1, rows.shape[-1]) for rows in (positions, draws.gradient))
                 self._metric = tuned_metric(self._metric, *flat)
             self._step_size = tuned_step_size(self._step_size, draws.acceptance.mean(), acceptance)

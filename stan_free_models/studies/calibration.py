@@ -9,9 +9,8 @@ from functools import partial
 
 import pandas as pd
 
-from ..checks import check_count, check_seed
+from ..checks import check_choices, check_count, check_seed
 from ..comparison.threshold import FALSE_ALARMS
-from ..errors import InputError
 from ..model import EFFECTS, Model
 from ..regression.analysis import cmr
 from ..sampling import Sampling
@@ -52,8 +51,8 @@ class Calibration(Study):
 
     def __post_init__(self) -> None:
         vars(self).update(
-            cases=_chosen("cases", self.cases, tuple(CASES)),
-            methods=_chosen("methods", self.methods, METHODS),
+            cases=check_choices("cases", self.cases, CASES),
+            methods=check_choices("methods", self.methods, METHODS),
             studies=check_count("studies", self.studies, 1, MAX_STUDIES),
             random_seed=check_seed(self.random_seed),
         )
@@ -112,11 +111,3 @@ def _reading(table: pd.DataFrame, method: str) -> Iterator[str]:
 
 def _number(case: str) -> int:
     return zlib.crc32(case.encode())
-
-
-def _chosen(name: str, values: Sequence[str], choices: tuple[str, ...]) -> tuple[str, ...]:
-    chosen = tuple(dict.fromkeys([values] if isinstance(values, str) else values))
-    for value in chosen or ("",):
-        if value not in choices:
-            raise InputError(f"{name} cannot be {value!r}. Choose from: {'; '.join(choices)}.")
-    return chosen

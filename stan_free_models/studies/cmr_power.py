@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..checks import check_count, check_number, check_seed
+from ..checks import check_choices, check_count, check_number, check_seed
 from ..errors import InputError
 from ..regression.batch import rejects
 from .checkpoint import Rows
@@ -61,7 +61,7 @@ class CMRPower(Study):
 
     def __post_init__(self) -> None:
         vars(self).update(
-            levels=check_levels("levels", self.levels, _check_level),
+            levels=check_choices("levels", self.levels, LEVELS),
             correlations=check_levels("correlations", self.correlations, check_number, -1, 1),
             noise_sds=check_levels("noise_sds", self.noise_sds, check_number, 0.01, 100),
             trials=check_count("trials", self.trials, 3, 1000),
@@ -134,9 +134,3 @@ class CMRPower(Study):
             f"{100 * abs(gain):.0f} points {'higher' if gain > 0 else 'lower'} at {lowest:g} than "
             f"at {highest:g}."
         )
-
-
-def _check_level(name: str, level: str) -> str:
-    if level not in LEVELS:
-        raise InputError(f"{name} cannot be {level!r}. Choose from: {', '.join(LEVELS)}.")
-    return level

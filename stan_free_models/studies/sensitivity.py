@@ -156,7 +156,7 @@ def deciding_probability(rows: pd.DataFrame) -> tuple[str, str]:
 
 def _analyse(change: str, name: str, model: Model, seed: int) -> Rows:
     verdict = model.preview(seed).verdict
-    numbers = ("p_crossing", "p_monotonic", "prior_monotonic", "bayes_factor")
+    numbers = ("p_crossing", "crossing_threshold", "p_monotonic", "prior_monotonic", "bayes_factor")
     contradicted = verdict.conclusion == "inconclusive" and "contradict a pin" in verdict.headline
     return [
         {

@@ -8,11 +8,11 @@ import pytest
 
 import stan_free_models as sfm
 from explorer.cli import main
-from explorer.panels.cmr import comparison_html, start, status
+from explorer.panels.cmr import CmrPanel, comparison_html
 from explorer.plots.cmr_values import with_fitted_means
 from explorer.plots.style import condition_colours
 from explorer.plots.trace_values import observed_trace
-from explorer.state import State
+from explorer.state import State, Store
 
 MARKUP = "<img src=x>"
 DATA = sfm.simulate({"A": (-1, -1), "B": (-0.1, 0.1), MARKUP: (0.1, -0.1), "D": (1, 1)})
@@ -35,6 +35,14 @@ def test_the_command(tmp_path, capsys, method):
     assert main([*words, "--samples", "0"]) == 2
 
 
+def start(state):
+    return state.start_extra("cmr")
+
+
+def status(state):
+    return CmrPanel(Store(state)).controls.status(state)
+
+
 def test_a_late_result_is_out_of_date_until_its_settings_return():
     running = start(State.opening(DATA))
     request, result = running.cmr.running, sfm.cmr(DATA, samples=100)
@@ -51,7 +59,7 @@ def test_a_late_result_is_out_of_date_until_its_settings_return():
 
 def test_a_failure_is_shown_as_text():
     state = start(State.opening(DATA))
-    state = replace(state, cmr=state.cmr.failed(state.cmr_request, f"Only one in {MARKUP}."))
+    state = replace(state, cmr=state.cmr.failed(state.cmr.running, f"Only one in {MARKUP}."))
     assert "Only one in &lt;img" in comparison_html(state)
     assert start(state).cmr.running
 

@@ -40,7 +40,7 @@ def test_the_report_gives_the_verdict_priors_and_pins_tried(sample):
     for words in ("576 simulated", "half-normal(1.5)", "Gamma(3, 5) on the item SDs", "seed 7"):
         assert words in written
     assert len(page.select(".reference")) == len(methods.REFERENCES)
-    assert "1 − 0.025/m" in written and "above 0.95" in written
+    assert "above 0.975 (1 − 0.025/m" in written and "above 0.95" in written
 
 
 def test_the_report_claims_nothing_that_was_not_done(sample):

@@ -52,7 +52,9 @@ def with_document(change):
     return edit
 
 
-def test_the_version_1_sample_still_says_what_it_said(command, sample_path):
+@pytest.mark.parametrize("version", range(1, saved.VERSION + 1))
+def test_each_versions_sample_still_says_what_it_said(command, sample_path, version):
+    sample_path = sample_path.with_stem(f"v{version}")
     expected = json.loads(sample_path.with_suffix(".json").read_text(encoding="utf-8"))
 
     def check(then, now):

@@ -1,6 +1,7 @@
 """NUTS on small simulated studies. They share one padded size, so little is compiled."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import arviz
@@ -79,6 +80,32 @@ def test_arviz_accepts_the_fits(result):
     assert {"subject_correlation", "item_correlation", "subject_scale", "item_scale"} < set(
         idata.posterior
     )
+
+
+def test_predictive_checks_count_the_data_and_cover_a_right_model(result):
+    trials = result.model.data.table
+    checks = result.unconstrained.checks.set_index(["statistic", "condition"])
+    for statistic, hit in {"y": trials["y"] == 1, "x only": trials["x"] > trials["y"]}.items():
+        shares = hit.groupby(trials["condition"], observed=True).mean()
+        assert_allclose(checks.loc[statistic, "observed"], shares)
+    assert (checks["p_value"] > 0.02).all()
+    joint = checks.drop(["x", "y"], level="statistic")["expected"]
+    assert_allclose(joint.groupby("condition").sum(), 1, atol=1e-3)
+    # A replicate varies by at least binomial noise, and by at most twice its variance.
+    binomial = 2 * 1.96 * np.sqrt(checks["expected"] * (1 - checks["expected"]) / checks["n"])
+    assert ((checks["high"] - checks["low"]) / binomial).between(0.8, 1.6).all()
+
+
+def test_predictive_checks_find_ignored_correlations(result):
+    checks = result.correlation_test.fit.checks.set_index(["statistic", "condition"])
+    excess = (checks["observed"] - checks["expected"]).groupby("statistic").mean()
+    assert (excess[["both", "neither"]] > 0.03).all() and (excess[["x", "y"]].abs() < 0.01).all()
+
+
+def test_order_pairs_on_an_executor_give_the_same_result(result):
+    with ThreadPoolExecutor(3) as executor:
+        elsewhere = result.model.fit(5, BRIEF, executor=executor)
+    assert_frame_equal(elsewhere.table, result.model.fit(5, BRIEF).table, check_exact=True)
 
 
 def test_progress_rises_and_carries_draws(result, reports):

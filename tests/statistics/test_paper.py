@@ -4,11 +4,14 @@ The reference values come from a separate JAX prototype, checked against Stan. T
 theirs: 4 on an elpd, 0.4 on a ratio, and a third of a posterior SD on a mean.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import stan_free_models as sfm
+from stan_free_models.analysis.fitter import fitter
 
 CONDITIONS = ("Not Studied", "Word", "CFS", "Binocular")
 # Which of Word and CFS is lower, on afc then naming: elpd, distance from the best, and its SE.
@@ -54,8 +57,8 @@ MEANS_AND_SDS = {
 }
 
 
-@pytest.fixture(scope="module", params=["shared", "subject"])
-def result(request, shared_data):
+@pytest.fixture(scope="module")
+def model(shared_data):
     data = sfm.read_data(
         shared_data / "sadil2019" / "scored.csv",
         x="afc",
@@ -65,7 +68,20 @@ def result(request, shared_data):
         item="item",
     )
     orders = sfm.Orders(data.conditions, lowest="Not Studied", highest="Binocular")
-    return sfm.Model(data, orders, request.param, sfm.Priors.paper()).fit(random_seed=1)
+    return sfm.Model(data, orders, priors=sfm.Priors.paper())
+
+
+@pytest.fixture(scope="module", params=["shared", "subject"])
+def result(request, model):
+    return replace(model, effects=request.param).fit(random_seed=1)
+
+
+def test_pooled_effects_predict_better_than_either_and_miss_no_mean(model):
+    pair = sfm.OrderPair(CONDITIONS, ("Not Studied", "CFS", "Word", "Binocular"))
+    with fitter(model, sampling=sfm.Sampling(chains=2, min_draws=250, max_draws=250)) as fits:
+        [(fit, scores)] = fits.ordered([pair])
+    assert model.effects == "pooled" and not fit.misses
+    assert scores.waic.sum() > max(each["Word", "CFS"][0] for each in ORDERS.values()) + 10
 
 
 def test_order_table(result):

@@ -38,6 +38,13 @@ def test_tied_negatively_correlated_conditions_raise_no_false_alarm(seed):
     assert found.conclusion == "inconclusive" and found.p_crossing < 0.975
 
 
+def test_an_average_that_crosses_in_few_subjects_is_not_called():
+    case = sfm.studies.CASES["orders differ, average crosses, 200 subjects"]
+    found = verdict(case.data(1), **PINS)
+    assert found.p_crossing > 0.999 and found.conclusion == "inconclusive"
+    assert "not in most subjects" in found.headline
+
+
 @pytest.mark.parametrize("shift", [0.0, 0.12, 0.3])
 def test_reversing_or_swapping_both_measures_changes_nothing(shift):
     data = sfm.simulate(
@@ -161,9 +168,9 @@ def test_bayes_factor_is_posterior_odds_over_prior_odds():
 @pytest.mark.parametrize(
     ("z", "ess", "converged", "headline"),
     [
-        (2.05, 40_000, True, "not enough"),
-        (2.05, 400, True, "too close to a threshold"),
-        (1.85, 40_000, True, "no one pair clearly crosses"),
+        (1.95, 40_000, True, "not enough"),
+        (1.9, 400, True, "too close to a threshold"),
+        (1.68, 40_000, True, "no one pair clearly crosses"),
         (1.0, 40_000, True, "neither"),
         (9, 40_000, False, "not converged"),
     ],

@@ -1,0 +1,105 @@
+"""Mixtures over orders. The likelihood itself is checked in test_model_density."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
+
+import stan_free_models as sfm
+from explorer.panels.mixtures import mixtures_html
+from explorer.state import State
+from stan_free_models.comparison.modes import label_modes
+from stan_free_models.mimicry import fitted_normals, mimicry_model
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    sampling = sfm.Sampling(chains=2, min_draws=150, max_draws=150, max_r_hat=1.1, min_ess=100)
+    return mimicry_model().mixtures(["unidimensional", "non-monotonic"], sampling=sampling)
+
+
+def test_monotonic_orders_mimic_a_crossing_as_in_figure_7(comparison):
+    mixture = comparison.fits["unidimensional"]
+    assert mixture.components()["monotonic"].all() and not mixture.multimodal
+    assert_allclose(mixture.components()["weight"], 0.5, atol=0.05)
+    for effects, pair in zip(np.moveaxis(mixture.effects, 2, 0), mixture.pairs, strict=True):
+        assert (
+            np.diff(effects[:, :, ["ABCD".index(c) for c in pair.x_order]], axis=2) > -1e-5
+        ).all()
+    _, b, c, _ = fitted_normals(mixture.predict(4000)).mean
+    assert c[0] - b[0] > 0.5 and c[1] - b[1] < -0.5
+
+
+def test_the_elpd_of_the_right_mixture_is_that_of_the_truth(comparison):
+    data, table = comparison.model.data, comparison.table
+    errors = data.table[["x", "y"]].to_numpy() - [
+        data.simulation.means[c] for c in data.table["condition"]
+    ]
+    truth = stats.multivariate_normal(cov=[[1, 0.9], [0.9, 1]]).logpdf(errors).sum()
+    assert list(table.index) == ["non-monotonic", "unidimensional"]
+    assert_allclose(table.iloc[0][["elpd_waic", "elpd_loo"]].astype(float), truth, atol=15)
+    assert "a clear lead" in comparison.headline and np.isnan(comparison.margin)
+
+
+def test_the_mimics_elpd_is_near_its_maximum_likelihood(comparison):
+    """WAIC should lie below the best fit by about the number of parameters, which is 21."""
+    mixture, trials = comparison.fits["unidimensional"], comparison.model.data.table
+    points, condition = trials[["x", "y"]].to_numpy(), trials["condition"].cat.codes.to_numpy()
+    effects, weights = (np.concatenate(d).mean(axis=0) for d in (mixture.effects, mixture.weights))
+    covariance = mixture.fit.posterior.spread().covariance
+
+    def log_likelihood(weight):
+        densities = np.zeros(len(points))
+        for index in range(4):
+            rows = condition == index
+            for share, means in zip((weight, 1 - weight), effects, strict=True):
+                normal = stats.multivariate_normal(means[index], covariance[index])
+                densities[rows] += share * normal.pdf(points[rows])
+        return np.log(densities).sum()
+
+    best = optimize.minimize_scalar(lambda weight: -log_likelihood(weight), bounds=(0.01, 0.99))
+    assert_allclose(weights[0], best.x, atol=0.01)
+    assert 5 < -best.fun - comparison.table.loc["unidimensional", "elpd_waic"] < 30
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_modes_are_found_only_where_draws_clump(seed):
+    rng = np.random.default_rng(seed)
+
+    def weights(logits):
+        return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+
+    skewed = -rng.gamma(2, 2, (1000, 4))
+    assert not any(label_modes(weights(x)).any() for x in (rng.normal(0, 3, (1000, 4)), skewed))
+    second = np.arange(1000) < 250
+    found = label_modes(weights(rng.normal(0, 0.5, (1000, 4)) + np.outer(second, [3, 0, 0, -3])))
+    assert max((found == second).mean(), (found != second).mean()) > 0.99
+
+
+def test_a_multimodal_mixture_is_named_and_not_compared(comparison):
+    sound = comparison.fits["unidimensional"]
+    split = replace(sound, weights=sound.weights * [[[1.9, 0.1]], [[0.1, 1.9]]])
+    table = comparison.table.rename({"non-monotonic": "bidimensional"})
+    found = replace(
+        comparison,
+        table=table.assign(converged=True, multimodal=[True, False]),
+        fits={"bidimensional": split, "unidimensional": sound},
+        margin=-9.0,
+    )
+    assert "cannot be compared" in found.headline and "is multimodal" in found.warnings[0]
+    state = State.opening(found.model.data, found.model.orders).start_extra("mixtures")
+    state = state.with_extra("mixtures", state.mixtures.answered(state.mixtures.running, found))
+    assert "is multimodal" in mixtures_html(state)
+    assert "is multimodal" not in mixtures_html(state.revise(priors=sfm.Priors.paper()))
+
+
+def test_what_cannot_be_compared_is_refused():
+    data = sfm.simulate()
+    with pytest.raises(sfm.InputError, match=r"576 order pairs.*Pin"):
+        sfm.Model(data).mixtures()
+    with pytest.raises(sfm.InputError, match="only monotonic"):
+        sfm.Model(data, sfm.Orders(data.conditions, constraints="A < B < C < D")).mixtures()
+    with pytest.raises(sfm.InputError, match="kinds cannot be 'both'"):
+        sfm.Model(data).mixtures("both")
