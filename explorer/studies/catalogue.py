@@ -41,6 +41,10 @@ class Entry:
         return Table(self.title, self.summary, result.table, self.wording)
 
 
+def _factor(value: float) -> str:
+    return sfm.bayes_factor_text(value).removesuffix(" a monotonic trace")
+
+
 SEED = {"random_seed": "Seed"}
 POWER: Wording = {
     "power": ("Power", ".2f"),

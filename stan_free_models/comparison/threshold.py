@@ -28,7 +28,7 @@ def crossing_threshold(smooth: SmoothPosterior, can_cross: np.ndarray) -> float:
     scores, rho = smooth.differences
     # With errors this opposed, a double tie crosses either way, so it is the worst place.
     doubly_tied = (rho < _OPPOSED) & (np.abs(scores).max(axis=0) < _CLEAR)
-    x, y = _monotonic_place(scores) * ~doubly_tied
+    x, y = _monotonic_place(scores, rho) * ~doubly_tied
     # A fixed seed makes the threshold a function of the posterior alone.
     standard = np.random.default_rng(0).standard_normal((len(smooth.mean), _STUDIES))
     noise = (np.linalg.cholesky(smooth.scale) @ standard).reshape(2, -1, _STUDIES)
@@ -44,8 +44,11 @@ def crossing_threshold(smooth: SmoothPosterior, can_cross: np.ndarray) -> float:
     return float(np.quantile(likeliest, 1 - SIMULATED_RATE))
 
 
-def _monotonic_place(scores: np.ndarray) -> np.ndarray:
-    """A pair keeps its clearer difference. The other moves towards a tie, or to it if opposed."""
+def _monotonic_place(scores: np.ndarray, rho: np.ndarray) -> np.ndarray:
+    """A pair's less clear difference moves towards a tie, or to it if it opposes the other."""
     clearer = np.abs(scores).argmax(axis=0) == np.arange(2)[:, None, None]
     direction = np.sign((scores * clearer).sum(axis=0))
-    return np.where(clearer, scores, direction * (direction * scores - _ALLOWANCE).clip(0))
+    large, small = (direction * (scores * mask).sum(axis=0) for mask in (clearer, ~clearer))
+    moved = (small - _ALLOWANCE).clip(0)
+    # The error that this undoes also shrank the clearer difference, if the two correlate.
+    return direction * np.where(clearer, large + (rho * (moved - small)).clip(0), moved)
