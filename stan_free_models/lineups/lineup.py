@@ -23,6 +23,8 @@ _AXES = {
     "box": "A box of {y} for each {x}.",
     "histogram": "Histograms of {y}.",
     "qq": "{y} (up) against normal quantiles (across).",
+    # Where conditions lie close, the data are often the smoothest panel, which is no evidence.
+    "trace": "{y} (up) against {x} (across). Look for the line that turns furthest left or down.",
 }
 
 
