@@ -100,7 +100,7 @@ def _visit(new_page, address):
     for number, lesson in enumerate(sorted(REPOSITORY.glob("notebooks/[0-9]-*.ipynb")), 1):
         page = pages[number % len(pages)]
         page.goto(address(f"notebooks/{lesson.name}"), wait_until="commit")
-        page.wait_for_selector(".bokeh-view[data-paints]")
+        page.wait_for_selector(".stx :is(button, .bokeh-view[data-paints]):visible")
         yield f"open lesson {number}"
     app.unfold("Seed and sampling")
     app.fill("Seed", 1)

@@ -18,7 +18,7 @@ from serving import served_class
 
 FITTING = 5
 # The sliders go on until the fits are done, within these bounds.
-FEWEST_ROUNDS, MOST_SECONDS = 3, 120
+FEWEST_ROUNDS, MOST_SECONDS = 3, 90
 PATIENCE_MS = 240_000
 MOVE_OR_NOTHING = f"Promise.race([timedMove, new Promise((end) => setTimeout(end, {PATIENCE_MS}))])"
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 import stan_free_models as sfm
-from stan_free_models.mixtures import MIXTURE_SAMPLING
 
 Report = Callable[[Any], None]
 
@@ -27,6 +26,9 @@ def cmr(model: sfm.Model, seed: int, options: dict[str, Any], report: Report) ->
 def mixtures(
     model: sfm.Model, seed: int, options: dict[str, Any], report: Report
 ) -> sfm.MixtureComparison:
+    # Every kernel imports this module, and must not wait for SciPy's signal processing.
+    from stan_free_models.mixtures import MIXTURE_SAMPLING
+
     sampling = replace(MIXTURE_SAMPLING, max_draws=options["max_draws"])
     return model.mixtures(options["kinds"], options["per_subject"], seed, sampling, report)
 

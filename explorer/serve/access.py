@@ -33,12 +33,6 @@ class Tokens(IdentityProvider):
             return known or User(browser, STUDENT)
         return None
 
-    def set_login_cookie(self, handler: Any, user: User) -> None:
-        super().set_login_cookie(handler, user)
-        # Voila never sets this cookie, and without it a closing tab may not stop its kernel.
-        if handler.get_cookie("_xsrf") is None:
-            handler.set_cookie("_xsrf", secrets.token_hex(16), samesite="Strict")
-
     def get_handlers(self) -> list[Any]:
         """No form for logging in or out: the link is the only way."""
         return []

@@ -110,10 +110,9 @@ class Page(TornadoVoilaHandler):
     def on_connection_close(self) -> None:
         self._abandoned = True
 
-    def should_use_rendered_notebook(self, *arguments: Any) -> Any:
-        """The spare kernel was started as a student's, and may not have been started yet."""
-        suits = not self.for_teacher and time.monotonic() >= self.tabs.spare_due
-        return suits and super().should_use_rendered_notebook(*arguments)
+    def should_use_rendered_notebook(self, _notebook: Any, spares: int, *_: Any) -> Any:
+        """A spare kernel is a student's. Voila would pass over one that is still starting."""
+        return spares > 0 and not self.for_teacher and time.monotonic() >= self.tabs.spare_due
 
 
 class _Claiming:

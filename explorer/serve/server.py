@@ -21,6 +21,7 @@ from voila.app import Voila
 from explorer.jobs import limits
 from explorer.jobs.shared import SharedWorkers
 from explorer.serve import access, environment, listening, pages, routes
+from explorer.serve.config import common_config
 from explorer.serve.tabs import SPARE_DELAY_SECONDS, Tabs
 from stan_free_models.errors import InputError
 
@@ -61,6 +62,8 @@ def serve(
         tornado_settings={
             # Alone, refuses other Host headers, as a second guard against DNS rebinding.
             "allow_remote_access": in_class,
+            # An access log would hold tokens and students' addresses.
+            "log_function": lambda _handler: None,
             "websocket_max_message_size": 64 * 2**20,
         },
     )
@@ -78,44 +81,24 @@ def serve(
 
 
 def _config(in_class: bool) -> Config:
-    config = Config()
+    # A sleeping laptop's page can reconnect to its results. In a class, others need its place.
+    config = common_config(vanished_seconds=600 if in_class else 3600)
     config.VoilaConfiguration.update(
         preheat_kernel=True,
         default_pool_size=1,
         allow_template_override="NO",
         allow_theme_override="NO",
-        page_config_hook=_page_config,
         kernel_spec_manager_class=_ThisPython,
-        extension_allowlist=[
-            "@jupyter-widgets/jupyterlab-manager",
-            "@voila-dashboards/widgets-manager8",
-            "anywidget",
-        ],
     )
     config.VoilaKernelManager.fill_delay = SPARE_DELAY_SECONDS
-    # For pages that vanish without saying so. A connected page is never culled, and the wait
-    # lets a sleeping laptop's page reconnect to its results. In a class, others need its place.
-    config.MappingKernelManager.update(
-        cull_idle_timeout=600 if in_class else 3600, cull_interval=30, cull_busy=True
-    )
-    # A restarted kernel would be empty, behind a page that looks alive.
-    config.KernelRestarter.update(restart_limit=0, time_to_dead=1.0)
     config.VoilaExecutor.startup_timeout = 300
     # The notebooks may be installed under a folder such as .venv. No route serves contents.
     config.ContentsManager.allow_hidden = True
     config.Tokens.class_token = access.class_token() if in_class else ""
     config.IdentityProvider.cookie_options = {"samesite": "Lax"}
-    # Past these rates the server drops widget messages, and a plot would miss a patch.
-    config.ZMQChannelsWebsocketConnection.limit_rate = False
     # Any local user could otherwise subscribe to a kernel's output.
     config.KernelManager.transport_encryption = "required"
     return config
-
-
-def _page_config(page: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """Labels are never maths, and MathJax is slow to load."""
-    unused = ["@jupyterlab/mathjax-extension"]
-    return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), *unused]}
 
 
 class _ThisPython(KernelSpecManager):
