@@ -189,13 +189,13 @@ def _labels(column: pd.Series, role: str) -> pd.Categorical:
     texts = [str(label) for label in found.tolist()]
     names = list(dict.fromkeys(texts))
     if not getattr(column.dtype, "ordered", False):
-        names.sort(key=_natural)
+        names.sort(key=natural_key)
     position = {name: index for index, name in enumerate(names)}
     recoded = np.array([position[text] for text in texts], dtype=int)[codes]
     return pd.Categorical.from_codes(recoded, names, ordered=True)
 
 
-def _natural(label: str) -> tuple[list[str | float], str]:
+def natural_key(label: str) -> tuple[list[str | float], str]:
     """Sort key that puts "block 2" before "block 10", 0.25 before 0.5, and -2 before -1."""
     parts = re.split(r"((?:(?<!\S)-)?\d+(?:\.\d+)?)", label.casefold())
     return [float(part) if index % 2 else part for index, part in enumerate(parts)], label

@@ -13,7 +13,7 @@ from .cells import clean_label, first_cell, fold, is_blank, levels, listing, mat
 from .options import ReadOptions
 from .table import Table
 
-_SUMMARY_WORDS = ("total", "totals", "grand total", "sum", "mean", "average", "median", "std")
+SUMMARY_WORDS = ("total", "totals", "grand total", "sum", "mean", "average", "median", "std")
 
 
 class Rows:
@@ -90,7 +90,7 @@ class Rows:
         for column, role in columns.items():
             text = self.labels(column)
             if role == "subject":
-                self.drop(matches(text, _SUMMARY_WORDS), "a summary, not a subject")
+                self.drop(matches(text, SUMMARY_WORDS), "a summary, not a subject")
             blank = self._lacks_label(column)
             if blank.loc[self.kept].mean() > 0.5 and (
                 role == "subject" or (role == "condition" and self._heads_blocks(column))

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data import _natural
+from ..data import natural_key
 from ..errors import InputError
 from ..io.cells import as_text, matches
 from ..io.formats import Source
-from ..io.rows import _SUMMARY_WORDS
+from ..io.rows import SUMMARY_WORDS
 from ..io.table import Table
 from . import nulls
 from .columns import holds_numbers, open_table, read_labels, read_numbers
@@ -211,7 +211,7 @@ def _complete_rows(
         }
     ).dropna()
     for name in labelled:
-        labels = sorted(frame[name].unique(), key=_natural)
+        labels = sorted(frame[name].unique(), key=natural_key)
         if name in groups and len(labels) > MAX_GROUPS:
             raise InputError(
                 f"{name} has {len(labels):,} different values, and a plot can show {MAX_GROUPS} "
@@ -226,8 +226,8 @@ def _complete_rows(
 def _summary_rows(table: Table) -> pd.Index:
     """Those at the foot of a sheet whose first cell is a word like Total, and is no label."""
     first = table.frame.iloc[:, 0]
-    foot = first.tail(len(_SUMMARY_WORDS)).astype(str)
-    named = matches(as_text(foot), _SUMMARY_WORDS)
+    foot = first.tail(len(SUMMARY_WORDS)).astype(str)
+    named = matches(as_text(foot), SUMMARY_WORDS)
     return foot.index[
         [found and (first == cell).sum() == 1 for cell, found in zip(foot, named, strict=True)]
     ]

@@ -117,6 +117,9 @@ CASES = {
     "crossed, item SD 1": _case(_CROSSED, _CROSS, item_scale=1),
     "crossed by .5, 8 subjects": _case(_CROSSED, _middle(0.5, -0.5), subjects=8),
     "crossed by .1, 200 subjects": _case(_CROSSED, _middle(0.1, -0.1), subjects=200),
+    "crossed by .2, deviation SD .3 and ρ .6, 200 subjects": _case(
+        _CROSSED, _middle(0.2, -0.2), subjects=200, deviation_scale=0.3, deviation_correlation=0.6
+    ),
     "crossed, continuous": _case(_CROSSED, _middle(0.25, -0.25), **_SCORES),
     "crossed, no pins": _case(_CROSSED, _CROSS, False),
     "8 conditions crossed by .4, no pins": _case(_CROSSED, _SWAPPED, False),

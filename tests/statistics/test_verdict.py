@@ -168,9 +168,9 @@ def test_bayes_factor_is_posterior_odds_over_prior_odds():
 @pytest.mark.parametrize(
     ("z", "ess", "converged", "headline"),
     [
-        (1.95, 40_000, True, "not enough"),
-        (1.9, 400, True, "too close to a threshold"),
-        (1.68, 40_000, True, "no one pair clearly crosses"),
+        (1.85, 40_000, True, "not enough"),
+        (1.8, 400, True, "too close to a threshold"),
+        (1.66, 40_000, True, "no one pair clearly crosses"),
         (1.0, 40_000, True, "neither"),
         (9, 40_000, False, "not converged"),
     ],
