@@ -17,6 +17,9 @@ LOG_ALPHA_RANGE = (-3, 3)
 ALPHAS = np.logspace(*LOG_ALPHA_RANGE, 121)
 # A deeper axis would squeeze the threshold against the top.
 LOWEST_SHOWN = 1e-12
+_TOP = 1.5
+# In pixels: the axis below the frame, and the two rows of labels at the frame's foot.
+_AXIS_HEIGHT, _FOOT_HEIGHT = 65, 42
 _CURVE, _ESTIMATE, _THRESHOLD = style.PALETTE[0], style.PALETTE[2], style.PALETTE[3]
 _DECIMALS = "return tick < 0.00099 ? tick.toExponential(0) : String(+tick.toPrecision(3))"
 
@@ -36,14 +39,17 @@ class LineupPlot:
             **{"height": 440, "name": "lineup", **options},
             y_axis_type="log",
             y_range=Range1d(start=LOWEST_SHOWN, end=1),
-            x_axis_label="α (small: a few null panels draw every eye; large: all are alike)",
+            x_axis_label="α (small: a few null panels draw every eye)",
             y_axis_label="p-value",
         )
-        plot.yaxis.formatter = CustomJSTickFormatter(code=_DECIMALS)
+        plot.yaxis.formatter = CustomJSTickFormatter(code=f'if (tick > 1) return ""; {_DECIMALS}')
         self._curve, self._chosen = (style.empty_source("x", "y", "title", "detail") for _ in "ab")
         self._interval = add_band(plot, "interval", _ESTIMATE, 1, 1)
         self._estimate = add_rule(plot, _ESTIMATE, dimension="height", line_dash="solid")
-        self._estimate_label = add_label(plot, _ESTIMATE, x=1, **_foot(20))
+        self._estimate_label = add_label(plot, _ESTIMATE, x=1, text="estimate", **_foot(20))
+        self._allowance = add_label(
+            plot, _CURVE, x=ALPHAS[-1], text="● allows for uncertain α", **_foot(2, "right")
+        )
         self._threshold = add_rule(plot, _THRESHOLD, line_dash="dashed")
         self._threshold_label = add_label(plot, _THRESHOLD, x=ALPHAS[-1], y=1, text_align="right")
         self._binomial = add_rule(plot, style.INK, line_dash="dotted")
@@ -61,7 +67,8 @@ class LineupPlot:
         lowest = max(
             min(binomial, test.level, test.p_value, *(row["y"] for row in rows)), LOWEST_SHOWN
         )
-        self.figure.y_range.update(start=lowest**1.16 / 3, end=1.5)
+        foot = _FOOT_HEIGHT / max(self.figure.height - _AXIS_HEIGHT - _FOOT_HEIGHT, _FOOT_HEIGHT)
+        self.figure.y_range.update(start=lowest * (lowest / _TOP) ** foot, end=_TOP)
         self._threshold.location = test.level
         self._threshold_label.update(y=test.level, text=f"threshold: p = {test.level:g}")
         off_axis = binomial < LOWEST_SHOWN
@@ -72,13 +79,13 @@ class LineupPlot:
         )
         for mark in (self._interval, self._estimate, self._estimate_label):
             mark.visible = estimate is not None
+        self._allowance.visible = test.estimate is not None
         if estimate is not None:
             low, high = map(on_axis, estimate.interval)
             self._interval.update(left=low, right=high)
             self._estimate.location = place = on_axis(estimate.alpha)
             self._estimate_label.update(
                 x=place,
-                text="estimate" + " (● allows for its uncertainty)" * bool(test.estimate),
                 text_align="right" if place > 1 else "left",
                 x_offset=-5 if place > 1 else 5,
             )
@@ -114,8 +121,8 @@ def _added(plot: Any, annotation: Any) -> Any:
     return annotation
 
 
-def _foot(pixels: int) -> dict[str, Any]:
-    return {"y": pixels, "y_units": "screen", "text_align": "center"}
+def _foot(pixels: int, align: str = "center") -> dict[str, Any]:
+    return {"y": pixels, "y_units": "screen", "text_align": align}
 
 
 def on_axis(alpha: float) -> float:

@@ -1,4 +1,5 @@
 import json
+import math
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from explorer.cli import main
 from explorer.panels.lineup_maker import LineupMaker
 from explorer.panels.lineup_picks import PicksPanel, example_picks
 from explorer.panels.lineup_table_form import example_table
+from explorer.plots.lineup import LOWEST_SHOWN, LineupPlot
 from explorer.plots.lineup_planning import sorted_picks
 from explorer.state import State, Store
 from stan_free_models import lineups
@@ -102,3 +104,11 @@ def test_a_file_of_picks_that_cannot_be_read_shows_no_earlier_result():
     assert panel.picks is None
     control(panel, "Panel picked").value, control(panel, "Target").value = "guess", "truth"
     assert panel.picks.lineups[0].targets == (2,)
+
+
+@pytest.mark.parametrize("hits", [2, 14, 36])
+def test_a_low_plot_keeps_its_lines_clear_of_the_labels_at_its_foot(hits):
+    test = lineups.LineupTest(hits, 36)
+    axis = LineupPlot(height=230).show(test).figure.y_range
+    line = max(test.binomial_p_value, LOWEST_SHOWN)
+    assert math.log(line / axis.start) / math.log(axis.end / axis.start) > 0.25
