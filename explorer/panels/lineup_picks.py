@@ -29,7 +29,7 @@ from explorer.widgets.message import Message, hint
 from stan_free_models import InputError, lineups
 from stan_free_models.io.table import Table
 from stan_free_models.lineups.checks import MAX_PANELS
-from stan_free_models.lineups.picks_reader import find_roles
+from stan_free_models.lineups.picks_roles import find_roles
 
 _ROLES = {
     "lineup": ("Lineup", "None: there is one"),
@@ -86,7 +86,7 @@ class PicksPanel(w.VBox):
             heading("Columns"),
             *self._roles.values(),
             self._panels,
-            hint("With 0, as many panels as the file lists counts for, or else 20."),
+            hint("With 0, as many panels as the file states or lists, or else 20."),
             *(self._rorschach, self._pooled, *self._downloads),
         ]
         super().__init__([page(controls, [self._message, self._view, self._alphas, self._tests])])

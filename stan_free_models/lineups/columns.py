@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..io.cells import as_numbers, first_cell, fold, is_blank, is_number, levels
+from ..io.cells import as_numbers, as_text, first_cell, fold, is_blank, is_number, levels, matches
 from ..io.formats import Source, open_tables
 from ..io.options import ReadOptions
 from ..io.reader import choose_table
+from ..io.rows import SUMMARY_WORDS
 from ..io.table import Table
 
 
@@ -18,6 +21,18 @@ def open_table(source: Source | Table, sheet: str | None = None) -> Table:
         source = choose_table(open_tables(source), ReadOptions(sheet=sheet))
     source.require_rows()
     return source
+
+
+def without_summaries(table: Table) -> tuple[Table, tuple[str, ...]]:
+    """Less the last rows whose first cell is a word like Total and no label; and a note of them."""
+    first = table.frame.iloc[:, 0]
+    foot = first.tail(len(SUMMARY_WORDS)).astype(str)
+    named = foot[matches(as_text(foot), SUMMARY_WORDS)]
+    rows = [row for row, cell in named.items() if (first == cell).sum() == 1]
+    if not rows:
+        return table, ()
+    note = f"Rows left out as summaries, such as a total: {len(rows):,}."
+    return replace(table, frame=table.frame.drop(rows)), (note,)
 
 
 def holds_numbers(table: Table, column: str) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,10 @@ import pandas as pd
 
 from ..data import natural_key
 from ..errors import InputError
-from ..io.cells import as_text, matches
 from ..io.formats import Source
-from ..io.rows import SUMMARY_WORDS
 from ..io.table import Table
 from . import nulls
-from .columns import holds_numbers, open_table, read_labels, read_numbers
+from .columns import holds_numbers, open_table, read_labels, read_numbers, without_summaries
 from .lineup import (
     MAX_GROUPS,
     ONE_COLUMN_PLOTS,
@@ -198,8 +195,7 @@ def _complete_rows(
     decimal: str | None,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Incomplete rows go before any null is made, so that all panels have as many points."""
-    summaries = _summary_rows(table)
-    table = replace(table, frame=table.frame.drop(summaries))
+    table, notes = without_summaries(table)
     groups = [name for name in (colour, x if plot == "box" else None) if name]
     labelled = {*groups, *(n for n in others if n not in (x, y) and not holds_numbers(table, n))}
     frame = pd.DataFrame(
@@ -209,7 +205,10 @@ def _complete_rows(
             else read_numbers(table, name, decimal)
             for name in dict.fromkeys(filter(None, (x, y, colour, *others)))
         }
-    ).dropna()
+    )
+    if len(empty := frame.columns[frame.isna().all()]):
+        raise InputError(f"Column {empty[0]!r} is empty. Choose another.")
+    frame = frame.dropna()
     for name in labelled:
         labels = sorted(frame[name].unique(), key=natural_key)
         if name in groups and len(labels) > MAX_GROUPS:
@@ -218,16 +217,6 @@ def _complete_rows(
                 "groups. Choose a column of labels."
             )
         frame[name] = pd.Categorical(frame[name], labels)
-    dropped = len(table.frame) - len(frame)
-    counts = {"for a missing value": dropped, "as summaries, such as a total": len(summaries)}
-    return frame, tuple(f"Rows left out {why}: {n:,}." for why, n in counts.items() if n)
-
-
-def _summary_rows(table: Table) -> pd.Index:
-    """Those at the foot of a sheet whose first cell is a word like Total, and is no label."""
-    first = table.frame.iloc[:, 0]
-    foot = first.tail(len(SUMMARY_WORDS)).astype(str)
-    named = matches(as_text(foot), SUMMARY_WORDS)
-    return foot.index[
-        [found and (first == cell).sum() == 1 for cell, found in zip(foot, named, strict=True)]
-    ]
+    if dropped := len(table.frame) - len(frame):
+        notes = (f"Rows left out for a missing value: {dropped:,}.", *notes)
+    return frame, notes

@@ -10,23 +10,14 @@ import pandas as pd
 from ..checks import check_count
 from ..errors import InputError
 from ..io.cells import RIGHT, WRONG, first_cell, listing
-from ..io.column_names import is_named
 from ..io.formats import Source
 from ..io.table import Table
 from .checks import MAX_PANELS, MAX_PICKS
-from .columns import open_table, read_labels, read_numbers
+from .columns import open_table, read_labels, read_numbers, without_summaries
 from .lineup import check_targets
 from .picks import ALL, LineupPicks, Picks
+from .picks_roles import USUAL_NAMES, check_roles, find_roles
 
-# What each role's column is usually called, the likeliest first.
-USUAL_NAMES = {
-    "panel": "response_no panel panel_no panel_number pick picked choice response selected picks",
-    "count": "n count counts picks votes n_picks n_votes frequency freq",
-    "lineup": "pic_id lineup lineup_id plot_id round pic_name",
-    "target": "obs_plot_location target targets target_panel is_target true_panel",
-    "observer": "observer observer_id nick_name voter student",
-    "group": "study group experiment",
-}
 USUAL_PANELS = 20
 MAX_LINEUPS, MAX_GROUPS = 20_000, 1_000
 _SEPARATORS = r"[,;|/&+\s]+"
@@ -64,16 +55,20 @@ def read_picks(
     group
         Lineups that share an alpha, such as a study.
     panels
-        In each lineup. By default, as many as the file lists counts for, or else 20.
+        In each lineup. By default, from a column `panels`; or as many as the file lists counts
+        for; or else 20.
     rorschach
         No lineup has a target, so the file needs no column of them.
     sheet
         The sheet of a workbook, or the object in an R file.
     """
-    table = open_table(source, sheet)
+    table, left_out = without_summaries(open_table(source, sheet))
+    table.require_rows()
     named = {"panel": panel, "count": count, "lineup": lineup, "target": target}
     roles = find_roles(table, **named, observer=observer, group=group)
-    _check_roles(table, roles, rorschach)
+    if panels is not None:
+        roles.pop("panels", None)
+    check_roles(table, roles, rorschach)
     # Studies may number their lineups alike, so the study tells them apart under any grouping.
     study = find_roles(table).get("group")
     keys = list(dict.fromkeys(filter(None, (roles.get("group"), study, roles.get("lineup")))))
@@ -83,12 +78,21 @@ def read_picks(
         picks = _counted(table, roles, rows, picked)
     else:
         picks = _responses(table, roles, rows, picked)
-    sizes = _sizes(picks, len(names), panels, counted="count" in roles)
+    sizes: np.ndarray | None
+    if panels is not None:
+        sizes = np.full(len(names), check_count("panels", panels, 2, MAX_PANELS))
+    elif "panels" in roles:
+        sizes = _stated_sizes(table, roles["panels"], rows)
+    else:
+        sizes = _listed_sizes(table, picks) if "count" in roles else None
+    assumed = sizes is None
+    if sizes is None:
+        sizes = np.full(len(names), USUAL_PANELS)
     if (beyond := picks["panel"] > sizes[picks["lineup"]]).any():
         text = table.text(roles["panel"])
         raise InputError(
-            f"{first_cell(text, text.index.isin(picks.index[beyond]))}, but a lineup has "
-            f"{sizes.max()} panels. Correct it, or give the number of panels."
+            f"{first_cell(text, text.index.isin(picks.index[beyond]))}, but its lineup has "
+            f"{sizes[picks['lineup'][beyond].iloc[0]]} panels. Correct it, or give the number of panels."
         )
     counts = np.zeros((len(names), sizes.max()))
     np.add.at(counts, (picks["lineup"], picks["panel"] - 1), picks["weight"])
@@ -107,35 +111,7 @@ def read_picks(
         )
         for index, labels in enumerate(names)
     )
-    return Picks(tuple(found), _notes(table, roles, picks, sizes))
-
-
-def find_roles(table: Table, **named: str | None) -> dict[str, str]:
-    """The column of each role that has one."""
-    roles = {role: table.column(name, role) for role, name in named.items() if name}
-    for role, usual in USUAL_NAMES.items():
-        if named.get(role) is None:
-            found = [column for name in usual.split() for column in table.find(name)]
-            if role == "observer":
-                found += [c for c in table.columns if is_named(c, "subject") and c.lower() != "id"]
-            if role == "group":
-                found = [column for column in found if table.frame[column].notna().to_numpy().any()]
-            if free := [column for column in found if column not in roles.values()]:
-                roles[role] = free[0]
-    if "count" in roles:
-        roles.pop("observer", None)
-    return roles
-
-
-def _check_roles(table: Table, roles: dict[str, str], rorschach: bool) -> None:
-    choices = f"Name it, from {listing(table.columns, 30)}"
-    if "panel" not in roles:
-        raise InputError(f"{table.source} needs a column for the panel picked. {choices}.")
-    if "target" not in roles and not rorschach:
-        raise InputError(
-            f"{table.source} needs a column for the target's panel. {choices}; "
-            "or say that these are Rorschach lineups, which have none."
-        )
+    return Picks(tuple(found), _notes(table, roles, picks, sizes, assumed) + left_out)
 
 
 def _lineups(table: Table, keys: list[str]) -> tuple[list[dict], pd.Series]:
@@ -216,15 +192,34 @@ def _responses(
     return picks.assign(weight=1 / shares.to_numpy())
 
 
-def _sizes(picks: pd.DataFrame, lineups: int, panels: int | None, counted: bool) -> np.ndarray:
-    if panels is not None:
-        return np.full(lineups, check_count("panels", panels, 2, MAX_PANELS))
+def _stated_sizes(table: Table, column: str, rows: pd.Series) -> np.ndarray:
+    stated = read_numbers(table, column)
+    first = stated.groupby(rows).transform("first")
+    wrong = ~first.isin(range(2, MAX_PANELS + 1)) | (stated.fillna(first) != first)
+    if wrong.any():
+        raise InputError(
+            f"{first_cell(table.text(column), wrong)}, where the number of panels is expected. "
+            f"Give each lineup one number, from 2 to {MAX_PANELS:,}."
+        )
+    return first.groupby(rows).first().to_numpy(int)
+
+
+def _listed_sizes(table: Table, picks: pd.DataFrame) -> np.ndarray | None:
+    """None if the file seems to list only the panels that were picked."""
     listed = picks.groupby("lineup")["panel"].agg(["size", "max"])
-    # Only a file that lists panels which nobody picked can be trusted to list them all.
-    complete = counted and (listed["size"] == listed["max"]).all() and (picks["weight"] == 0).any()
-    if complete and listed["max"].between(2, MAX_PANELS).all():
+    has_zeros = (picks["weight"] == 0).any()
+    # By chance, the picked panels might be 1 and 2, but hardly a longer run.
+    whole = listed["max"].between(2 if has_zeros else 3, MAX_PANELS)
+    whole &= listed["size"] == listed["max"]
+    if whole.all():
         return listed["max"].to_numpy()
-    return np.full(lineups, USUAL_PANELS)
+    if has_zeros:
+        raise InputError(
+            f"{table.source} lists panels that nobody picked, but leaves some out of the lineup in "
+            f"row {(picks['lineup'] == whole.idxmin()).idxmax()}. Check that lineup's labels and "
+            "rows, or give the number of panels."
+        )
+    return None
 
 
 def _targets(
@@ -232,10 +227,16 @@ def _targets(
 ) -> dict[int, tuple[int, ...]]:
     if "target" not in roles:
         return {}
-    text = read_labels(table, roles["target"]).fillna("0").str.casefold()
-    flags = "count" in roles and text.isin([*RIGHT, *WRONG]).all()
+    labels = read_labels(table, roles["target"])
+    text = labels.fillna("0").str.casefold()
+    flags = text.isin([*RIGHT, *WRONG]).all()
+    if flags and "count" not in roles and (text[labels.notna()].groupby(rows).nunique() > 1).any():
+        raise InputError(
+            f"Column {roles['target']!r} seems to say whether each pick was right. "
+            "Name a column that gives the target's panel."
+        )
     # A lineup whose every row says 1 has its target in panel 1.
-    if flags and not text.isin(RIGHT).groupby(rows).all().any():
+    if flags and "count" in roles and not text.isin(RIGHT).groupby(rows).all().any():
         return picked[text.isin(RIGHT)].str[0].groupby(rows).agg(tuple).to_dict()
     stated = pd.DataFrame(
         {"lineup": rows, "targets": _panel_lists(table, roles["target"], least=0)}
@@ -251,7 +252,7 @@ def _targets(
 
 
 def _notes(
-    table: Table, roles: dict[str, str], picks: pd.DataFrame, sizes: np.ndarray
+    table: Table, roles: dict[str, str], picks: pd.DataFrame, sizes: np.ndarray, assumed: bool
 ) -> tuple[str, ...]:
     columns = ", ".join(f"{role} is {roles[role]!r}" for role in USUAL_NAMES if role in roles)
     notes = [
@@ -260,6 +261,8 @@ def _notes(
         f"{' or '.join(map(str, np.unique(sizes)))} panels, "
         f"and {picks['weight'].sum():,.0f} picks.",
     ]
+    if assumed and picks["panel"].max() < USUAL_PANELS:
+        notes.append(f"The file does not give the number of panels; {USUAL_PANELS} are assumed.")
     if "count" not in roles:
         if several := round(picks["weight"][picks["weight"] < 1].sum()):
             notes.append(f"Responses with several picks, which share one vote: {several:,}.")

@@ -154,3 +154,9 @@ def test_a_total_row_is_no_point():
 def test_too_many_points_are_refused():
     with pytest.raises(InputError, match="limit is 20,000"):
         lineups.make(pd.DataFrame({"y": np.arange(20_001)}), "qq", y="y")
+
+
+def test_an_empty_column_is_named():
+    table = pd.DataFrame({"x": [1, 2] * 2, "y": [np.nan] * 4, ".sample": [1, 1, 2, 2]})
+    with pytest.raises(InputError, match="'y' is empty"):
+        lineups.read_lineup(table, "scatter", "x", "y", targets=1)

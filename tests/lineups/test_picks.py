@@ -83,6 +83,9 @@ def test_a_group_with_too_few_null_picks_has_no_estimate():
         ("pick,target\n3.7,2\n1,2\n", "'3.7' in row 2"),
         ("pick,target\n1,2\n1,3\n", "another target"),
         ("pick,target\n1,25\n2,25\n", "25"),
+        ("pick,is_target\n7,1\n3,0\n7,1\n", "whether each pick was right"),
+        ("pick,target,panels\n1,2,6\n3,2,9\n", "'9' in row 3.*number of panels"),
+        ("panel,n,target\n1,0,1\n2,5,1\n4,1,1\n", "leaves some out"),
         ("panel,n,target\n1,2,1\n1,3,1\n", "a second time"),
         ("panel,n,target\n1,2,1\n2,-3,1\n", "count of picks"),
         ("panel,tally,target\n" + "".join(f"{n},3,1\n" for n in range(1, 21)), "column of counts"),
@@ -91,3 +94,25 @@ def test_a_group_with_too_few_null_picks_has_no_estimate():
 def test_doubtful_files_are_refused(text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes"),
+    [
+        ("round,Panels,pick,target\n1,6,2,2\n1,,3,2\n2,25,24,1\n", [6, 25]),
+        ("panel,n,target\n" + "".join(f"{n},{n},6\n" for n in range(1, 7)), [6]),
+    ],
+)
+def test_the_file_gives_the_number_of_panels(text, sizes):
+    assert [len(lineup.counts) for lineup in read(text).lineups] == sizes
+    assert {len(lineup.counts) for lineup in read(text, panels=30).lineups} == {30}
+
+
+def test_an_assumed_number_of_panels_is_noted():
+    assert "20 are assumed" in " ".join(read("pick,target\n1,2\n3,2\n").notes)
+
+
+def test_a_total_row_is_no_observer():
+    picks = read("observer,pick,target\na,3,3\nb,5,3\nTotal,8,\n")
+    assert picks.lineups[0].counts.nonzero()[0].tolist() == [2, 4]
+    assert "such as a total: 1" in picks.notes[-1]
