@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .alpha import TYPICAL_ALPHA, AlphaEstimate, TooFewPicks, count_rows, estimate_alpha
+from .alpha import (
+    SMALLEST_ALPHA,
+    TYPICAL_ALPHA,
+    AlphaEstimate,
+    TooFewPicks,
+    count_rows,
+    estimate_alpha,
+)
 from .checks import MAX_PICKS, numbers
 from .lineup import check_targets
 from .significance import LineupTest
@@ -77,7 +84,8 @@ def evaluate(
     counts : a count a panel, zeros included. An observer who picked k panels gives each 1/k.
     targets : their panels, from 1; none for a Rorschach lineup.
     alpha : by default it is estimated from the null panels, and the p-value carries its
-        uncertainty. With too few null picks, it is the more cautious end of 0.05 to 0.1.
+        uncertainty. With too few null picks, it is the more cautious end of 0.05 to 0.1,
+        or near 0 if that is more cautious still and a null panel drew as many as the targets.
     other_nulls : picks of null panels in lineups like this one, a row each, to estimate from too.
     """
     counts = numbers("counts", counts)
@@ -96,8 +104,8 @@ def evaluate(
 
     def test(chosen: tuple[int, ...]) -> LineupTest:
         hits, misses = whole_hits(counts, chosen), int(nulls.sum())
-        panels = len(nulls) + len(chosen)
-        return cautious_test(hits, hits + misses, panels, alpha or estimate, len(chosen), level)
+        sizes = (hits, hits + misses, len(nulls) + len(chosen))
+        return cautious_test(*sizes, alpha or estimate, len(chosen), nulls.max() >= hits, level)
 
     if alpha is not None and not isinstance(alpha, AlphaEstimate):
         LineupTest(0, 0, alpha=alpha)  # Zero would otherwise pass for none given.
@@ -105,10 +113,7 @@ def evaluate(
     elif estimate:
         basis = f"{estimate.headline} The p-value allows for that uncertainty."
     else:
-        basis = (
-            "α cannot be estimated, as the null panels drew too few picks. The p-value is the "
-            f"larger of those at α = {TYPICAL_ALPHA[0]} and {TYPICAL_ALPHA[1]}, the usual range."
-        )
+        basis = _assumption(test(targets))
     by_target = {panel: test((panel,)) for panel in targets if len(targets) > 1}
     return Evaluation(counts, targets, test(targets), by_target, estimate, basis)
 
@@ -119,13 +124,37 @@ def cautious_test(
     panels: int,
     alpha: float | AlphaEstimate | None,
     targets: int,
+    rivalled: bool,
     level: float,
 ) -> LineupTest:
-    """With no alpha, the test at whichever end of the talk's range gives the larger p-value."""
+    """With no alpha, the test at whichever end of the talk's range gives the larger p-value.
+
+    If the targets are `rivalled` by one null panel with as many picks, alpha may be near zero too.
+    Then a lone target passes only by drawing the most picks, as one null lineup in `panels` does
+    whatever alpha is.
+    """
     test = LineupTest(hits, evaluations, panels, alpha or TYPICAL_ALPHA[0], targets, level)
     if alpha:
         return test
-    return replace(test, alpha=TYPICAL_ALPHA[int(np.argmax(test.p_at(TYPICAL_ALPHA)))])
+    candidates = (*TYPICAL_ALPHA, SMALLEST_ALPHA) if rivalled else TYPICAL_ALPHA
+    return replace(test, alpha=candidates[int(np.argmax(test.p_at(candidates)))])
+
+
+def _assumption(test: LineupTest) -> str:
+    opening = "α cannot be estimated, as the null panels drew too few picks."
+    usual = f"{TYPICAL_ALPHA[0]} to {TYPICAL_ALPHA[1]}"
+    if test.alpha == SMALLEST_ALPHA:
+        return (
+            f"{opening} It is usually {usual}, but one null panel drew as many picks as "
+            f"{'the target' if test.targets == 1 else 'the targets'}, so it is taken as near 0."
+        )
+    basis = f"{opening} The p-value is the larger at the two ends of its usual range, {usual}."
+    if test.significant and test.targets / test.panels > test.level:
+        basis += (
+            f" An α near 0 would give {describe_p(test.targets / test.panels)}; "
+            "a Rorschach round can rule that out."
+        )
+    return basis
 
 
 def null_picks(counts: np.ndarray, targets: tuple[int, ...]) -> np.ndarray:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .alpha import AlphaEstimate, TooFewPicks, estimate_alpha
+from .alpha import SMALLEST_ALPHA, AlphaEstimate, TooFewPicks, estimate_alpha
 from .checks import alphas, threshold
 from .evaluation import cautious_test, null_picks, whole_hits
 
@@ -70,25 +70,27 @@ class Picks:
         """A row for each lineup that has a target, with no correction for their number.
 
         Unless `alpha` is given, each p-value carries the uncertainty of its group's estimate, or
-        of the `pooled` one. With too few null picks it takes the cautious end of 0.05 to 0.1.
+        of the `pooled` one. With too few null picks it assumes alpha as `evaluate` does.
         """
         threshold(level)
         shared = float(alphas(alpha)) if alpha is not None else pooled and _estimate(self.lineups)
 
         @cache
-        def outcome(group: str, hits: int, evaluations: int, panels: int, targets: int) -> tuple:
+        def outcome(group: str, sizes: tuple[int, int, int], targets: int, rivalled: bool) -> tuple:
             chosen = shared or (None if pooled else self.estimates[group])
-            test = cautious_test(hits, evaluations, panels, chosen, targets, level)
-            basis = "estimated" if test.estimate else "given" if chosen else "usual range"
+            test = cautious_test(*sizes, chosen, targets, rivalled, level)
+            assumed = "near 0" if test.alpha == SMALLEST_ALPHA else "usual range"
+            basis = "estimated" if test.estimate else "given" if chosen else assumed
             return test.alpha_value, basis, test.p_value, test.binomial_p_value, test.significant
 
         rows = []
         for group, lineup, counts, targets in self.lineups:
             if targets:
-                hits = whole_hits(counts, targets)
-                sizes = (hits, hits + int(null_picks(counts, targets).sum()), len(counts))
+                hits, nulls = whole_hits(counts, targets), null_picks(counts, targets)
+                sizes = (hits, hits + int(nulls.sum()), len(counts))
+                found = outcome(group, sizes, len(targets), nulls.max() >= hits)
                 named = (group, lineup, " ".join(map(str, targets)))
-                rows.append((*named, *sizes, *outcome(group, *sizes, len(targets))))
+                rows.append((*named, *sizes, *found))
         columns = ["group", "lineup", "targets", "hits", "evaluations", "panels", "alpha"]
         columns += ["alpha_basis", "p_value", "binomial_p_value", "significant"]
         return pd.DataFrame(rows, columns=columns)

@@ -143,3 +143,25 @@ def test_shared_picks_never_flatter_the_target():
 def test_impossible_evaluations_are_refused(arguments):
     with pytest.raises(InputError):
         lineups.evaluate(*arguments)
+
+
+def test_with_no_estimate_a_target_passes_only_by_outdrawing_every_null_panel():
+    assert lineups.p_value(7, 15, alpha=0.05) < 0.05
+    rivalled, ahead = np.pad([7, 8], (0, 18)), np.pad([7, 4, 4], (0, 17))
+    found = lineups.evaluate(rivalled, 1)
+    assert (found.estimate, found.p_value) == (None, pytest.approx(1 / 20, rel=0.01))
+    assert not found.test.significant
+    assert "near 0" in str(found)
+    assert lineups.evaluate(ahead, 1).p_value == lineups.p_value(7, 15, alpha=0.05)
+    study = lineups.Picks((lineups.LineupPicks("a", "1", rivalled, (1,)),)).p_values()
+    assert (study["p_value"][0], study["alpha_basis"][0]) == (found.p_value, "near 0")
+
+
+def test_the_default_holds_its_level_when_observers_all_but_agree():
+    assert lineups.rejection_rates(0.01, evaluations=12, lineups=20_000)["default"] < 0.053
+
+
+def test_a_result_that_rests_on_the_talks_range_says_so():
+    unanimous = np.pad([30], (0, 19))
+    assert "near 0 would give p = 0.1" in str(lineups.evaluate(unanimous, (1, 2)))
+    assert "near 0" not in str(lineups.evaluate(unanimous, 1))
