@@ -90,9 +90,10 @@ def read_picks(
         sizes = np.full(len(names), USUAL_PANELS)
     if (beyond := picks["panel"] > sizes[picks["lineup"]]).any():
         text = table.text(roles["panel"])
+        size = sizes[picks["lineup"][beyond].iloc[0]]
         raise InputError(
             f"{first_cell(text, text.index.isin(picks.index[beyond]))}, but its lineup has "
-            f"{sizes[picks['lineup'][beyond].iloc[0]]} panels. Correct it, or give the number of panels."
+            f"{size} panels. Correct it, or give the number of panels."
         )
     counts = np.zeros((len(names), sizes.max()))
     np.add.at(counts, (picks["lineup"], picks["panel"] - 1), picks["weight"])
