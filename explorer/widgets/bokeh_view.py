@@ -4,6 +4,7 @@ jupyter_bokeh leaves a plot stale when it changes while hidden, and shows its fi
 reload. Here every view asks for the document as it now stands, then follows patches.
 """
 
+import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -83,6 +84,14 @@ class BokehView(anywidget.AnyWidget):
                 document = serialize_json(self._document.to_json(deferred=False))
                 self.send({"kind": "document", "view": message["view"], "json": document})
                 self.seen = True
-        elif message["kind"] == "patch":
+        elif message["kind"] == "patch" and _is_tap_or_selection(message["patch"]):
             with self._lock:
                 self._document.apply_json_patch(message["patch"], setter=self)  # type: ignore[arg-type]
+
+
+def _is_tap_or_selection(patch: dict[str, Any]) -> bool:
+    """A page may not build or change models: given a path as its icon, one reads that file."""
+    return '"type": "object"' not in json.dumps(patch) and all(
+        event["kind"] == "MessageSent" or event.get("attr") == "indices"
+        for event in patch["events"]
+    )
