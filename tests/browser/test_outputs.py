@@ -52,3 +52,17 @@ def test_a_saved_analysis_reopens_and_everything_downloads(dashboard, page, tmp_
     assert (
         page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
     )
+
+
+def test_a_fit_shows_its_checks_and_mixtures_say_why_they_cannot_run(dashboard, page):
+    app, card = Dashboard(page).open(dashboard.url), page.locator(".stx-checks")
+    expect(card).to_be_hidden()
+    app.button("Fit mixtures").click()
+    expect(page.locator(".stx-mixtures")).to_contain_text("would have 576 order pairs")
+    page.get_by_label("Open a saved analysis…").set_input_files(SAMPLE.with_stem("v2"))
+    app.wait_for("fit")
+    app.button("Best order pair").click()
+    first = sfm.load(SAMPLE.with_stem("v2")).best.checks.iloc[0]
+    expect(card.locator("td").nth(1)).to_contain_text(
+        f"({first['low']:.2f} to {first['high']:.2f})"
+    )

@@ -1,5 +1,6 @@
 """Mixtures over orders. The likelihood itself is checked in test_model_density."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import stan_free_models as sfm
+from explorer.cli import main
 from explorer.panels.mixtures import mixtures_html
 from explorer.state import State
 from stan_free_models.comparison.modes import label_modes
@@ -103,3 +105,20 @@ def test_what_cannot_be_compared_is_refused():
         sfm.Model(data, sfm.Orders(data.conditions, constraints="A < B < C < D")).mixtures()
     with pytest.raises(sfm.InputError, match="kinds cannot be 'both'"):
         sfm.Model(data).mixtures("both")
+
+
+def test_the_command_passes_its_options_and_prints_the_comparison(
+    comparison, monkeypatch, capsys, tmp_path
+):
+    calls = []
+    monkeypatch.setattr(sfm.Model, "mixtures", lambda *call: calls.append(call) or comparison)
+    comparison.model.data.table.drop(columns="count").to_csv(
+        tmp_path / "simulated.csv", index=False
+    )
+    words = ["mixtures", str(tmp_path / "simulated.csv"), "--x", "x", "--y", "y", "--lowest", "A"]
+    assert main([*words, "--per-subject", "--seed", "4", "--max-draws", "300", "--json"]) == 0
+    model, _, per_subject, seed, sampling, _ = calls[0]
+    assert (model.orders.lowest, per_subject, seed, sampling.max_draws) == ("A", True, 4, 300)
+    printed = json.loads(capsys.readouterr().out)
+    assert [row["elpd_waic"] for row in printed["table"]] == comparison.table["elpd_waic"].tolist()
+    assert main(words) == 0 and comparison.headline in capsys.readouterr().out
