@@ -52,5 +52,10 @@ def tabs() -> int:
     return max(1, min(MOST_TABS, spare // TAB_BYTES))
 
 
+def is_oversized(process: psutil.Process) -> bool:
+    """Whether it has more memory than one visitor may take from a class."""
+    return process.memory_info().rss > max(2 * HEAVY_JOB_BYTES, memory() // 4)
+
+
 def _within_memory(wanted: int, bytes_each: int) -> int:
     return max(1, min(wanted, memory() // bytes_each))

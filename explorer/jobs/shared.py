@@ -7,91 +7,52 @@ ends, the system closes that connection, so nothing is left holding the queue.
 import os
 import pickle
 import secrets
+import selectors
 import socket
 import socketserver
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 
+import psutil
+
 from explorer.jobs import limits
+from explorer.jobs.lane import Lane
 from explorer.jobs.link import FINAL, LOOPBACK, Process, write
 from explorer.serve import environment
 
 IDLE_SECONDS = 300
-# A place is repeated this often, since only writing finds out that a waiting page has gone.
-REPEAT_SECONDS = 0.5
-
-
-class _Lane:
-    def __init__(self, size: int, threads: int, idle_seconds: float) -> None:
-        self._free, self._threads, self._idle_seconds = size, threads, idle_seconds
-        self._line: list[object] = []
-        self._resting: list[Process] = []
-        self._working: set[Process] = set()
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def turn(self, report: Callable[[int], None]) -> Iterator[Process]:
-        process = self._wait(report)
-        try:
-            yield process
-        finally:
-            with self._changed:
-                self._working.remove(process)
-                process.rest(self._idle_seconds)
-                self._resting.append(process)
-                self._free += 1
-                self._changed.notify_all()
-
-    def close(self) -> None:
-        with self._changed:
-            self._free = -len(self._working)
-            for process in (*self._working, *self._resting):
-                process.kill()
-
-    def _wait(self, report: Callable[[int], None]) -> Process:
-        ticket = object()
-        with self._changed:
-            self._line.append(ticket)
-            try:
-                while (ahead := self._line.index(ticket)) >= self._free:
-                    report(ahead - max(self._free, 0) + 1)
-                    self._changed.wait(REPEAT_SECONDS)
-                process = self._process()
-                self._working.add(process)
-                self._free -= 1
-                return process
-            finally:
-                self._line.remove(ticket)
-                self._changed.notify_all()
-
-    def _process(self) -> Process:
-        """The one most recently used, so that those not needed run out their time."""
-        while self._resting:
-            if (process := self._resting.pop()).wake():
-                return process
-            process.kill()
-        return Process(self._threads)
+QUICK_TURN_SECONDS, HEAVY_TURN_SECONDS = 60, 600
+CHECK_SECONDS = 1.0
+TOO_LONG = (
+    "This was stopped after {:g} min, because others were waiting for the class's computer. "
+    "Ask for less, or try when it is quieter. A study resumes where it stopped."
+)
+TOO_LARGE = (
+    "This was stopped, because it took too much of the memory that the class shares. "
+    "Use less data, or run it on a computer of your own."
+)
 
 
 class SharedWorkers(socketserver.ThreadingTCPServer):
     """Heavy jobs and quick ones queue apart, so that a preview never waits for a fit.
 
-    Kernels started after `start` send their jobs here.
+    Kernels started after `start` send their jobs here. If the workers are `rationed`, as among
+    different people, a job is stopped for taking too much memory or keeping others waiting.
     """
 
     daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 
-    def __init__(self) -> None:
+    def __init__(self, rationed: bool = False) -> None:
         super().__init__((LOOPBACK, 0), _Connection)
+        self.rationed = rationed
         heavy = limits.heavy_jobs()
         threads = min(limits.cores(), max(2, limits.cores() // heavy))
         self.lanes = (
-            _Lane(limits.quick_jobs(), 1, IDLE_SECONDS),
+            Lane(limits.quick_jobs(), 1, IDLE_SECONDS, QUICK_TURN_SECONDS),
             # What one heavy job leaves in a worker may be more than the next can spare.
-            _Lane(heavy, threads, 0 if limits.is_small() else IDLE_SECONDS),
+            Lane(heavy, threads, 0 if limits.is_small() else IDLE_SECONDS, HEAVY_TURN_SECONDS),
         )
         self.secret = secrets.token_hex(32)
 
@@ -110,6 +71,7 @@ class SharedWorkers(socketserver.ThreadingTCPServer):
 class _Connection(socketserver.StreamRequestHandler):
     server: SharedWorkers
     disable_nagle_algorithm = True
+    refusal = ""
 
     def handle(self) -> None:
         # A task is code, and other users of this machine can reach the port.
@@ -119,14 +81,18 @@ class _Connection(socketserver.StreamRequestHandler):
                 lane = self.server.lanes[self.rfile.read(1) == b"\1"]
                 with lane.turn(partial(write, self.wfile)) as process:
                     write(self.wfile, 0)
-                    self._run(pickle.load(self.rfile), process)
+                    self._run(pickle.load(self.rfile), process, lane)
 
-    def _run(self, task: bytes, process: Process) -> None:
+    def _run(self, task: bytes, process: Process, lane: Lane) -> None:
         finished = threading.Event()
         relay = threading.Thread(target=self._relay, args=(task, process, finished), daemon=True)
         relay.start()
         try:
-            self.rfile.read(1)  # Returns when either end hangs up.
+            with selectors.DefaultSelector() as hang_up:
+                hang_up.register(self.connection, selectors.EVENT_READ)  # Nothing more is sent.
+                while not (self.refusal or hang_up.select(CHECK_SECONDS)):
+                    if self.server.rationed:
+                        self.refusal = _refusal(process, lane)
         finally:
             if not finished.is_set():
                 process.kill()
@@ -141,4 +107,15 @@ class _Connection(socketserver.StreamRequestHandler):
                     finished.set()
                 write(self.wfile, reply)
         with suppress(OSError):
+            if self.refusal and not finished.is_set():
+                write(self.wfile, ("error", pickle.dumps(self.refusal)))
             self.connection.shutdown(socket.SHUT_RDWR)
+
+
+def _refusal(process: Process, lane: Lane) -> str:
+    """Why a running job must stop, if it must."""
+    with suppress(psutil.Error):
+        worker = psutil.Process(process.pid)
+        if any(map(limits.is_oversized, [worker, *worker.children(recursive=True)])):
+            return TOO_LARGE
+    return TOO_LONG.format(lane.turn_seconds / 60) if lane.must_give_way(process) else ""

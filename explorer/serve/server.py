@@ -19,7 +19,7 @@ from traitlets.config import Config
 from voila.app import Voila
 
 from explorer.jobs import limits
-from explorer.jobs.shared import SharedWorkers
+from explorer.jobs.shared import CHECK_SECONDS, SharedWorkers
 from explorer.serve import access, environment, listening, pages, routes
 from explorer.serve.config import common_config
 from explorer.serve.tabs import SPARE_DELAY_SECONDS, Tabs
@@ -75,7 +75,7 @@ def serve(
         if in_class:
             server.max_tabs = max_tabs or limits.tabs()
             os.environ[environment.ROLE] = environment.STUDENT
-            running.enter_context(closing(SharedWorkers())).start()
+            running.enter_context(closing(SharedWorkers(rationed=True))).start()
         server.initialize([])
         server.start()
 
@@ -158,6 +158,9 @@ class _Server(Voila):
             print(f"State-Trace Explorer is at {url}")
         print("Press Ctrl+C to stop.", flush=True)
         self.ioloop = tornado.ioloop.IOLoop.current()
+        if environment.in_class():
+            watch = self.app.settings["tabs"].close_oversized
+            tornado.ioloop.PeriodicCallback(watch, 1000 * CHECK_SECONDS).start()
         if hasattr(signal, "SIGHUP"):
             signal.signal(signal.SIGHUP, self._handle_signal_stop)
         if self.open_browser:

@@ -1,7 +1,10 @@
 """The open tabs: whose each kernel is, and whether there is room for another."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+import psutil
 
 from explorer.jobs import limits
 
@@ -43,6 +46,15 @@ class Tabs:
             return "full"
         # Kernels that all start at once all finish last.
         return "busy" if self.opening >= 2 * limits.cores() else None
+
+    async def close_oversized(self) -> None:
+        """A small compressed upload can unpack to more than the whole class has."""
+        for kernel_id in list(self._owners):
+            with suppress(psutil.Error):
+                if kernel_id in self.kernels:
+                    pid = self.kernels.get_kernel(kernel_id).provisioner.pid
+                    if pid and limits.is_oversized(psutil.Process(pid)):
+                        await self.close(kernel_id)
 
     async def close(self, kernel_id: str) -> None:
         """A closing tab says so in two ways, and either may come first."""

@@ -1,5 +1,6 @@
 """The worker, on toy tasks in real processes."""
 
+import asyncio
 import importlib
 import os
 import pickle
@@ -8,14 +9,17 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from functools import partial
+from unittest.mock import AsyncMock, MagicMock
 
 import psutil
 import pytest
 
 from explorer.jobs import limits
-from explorer.jobs.shared import SharedWorkers
+from explorer.jobs.shared import TOO_LARGE, SharedWorkers
 from explorer.jobs.worker import DIED, Job, Worker
+from explorer.serve.tabs import Tabs
 
 PATIENCE = 120
 TOYS = """
@@ -192,7 +196,8 @@ def shared(toys, monkeypatch):
     monkeypatch.setattr(limits, "heavy_jobs", lambda: 1)
     monkeypatch.setattr(limits, "quick_jobs", lambda: 1)
     monkeypatch.setattr(limits, "is_small", lambda: False)
-    workers = SharedWorkers()
+    monkeypatch.setattr("explorer.jobs.shared.CHECK_SECONDS", 0.02)
+    workers = SharedWorkers(rationed=True)
     workers.start()
     yield workers
     workers.close()
@@ -242,6 +247,43 @@ def test_a_job_that_waits_for_a_shared_worker_gives_its_place_to_a_newer(shared,
     (tmp_path / "go").touch()
     assert "Your turn" in mover.told()
     assert [mover.next()[1] for _ in range(2)] == ["halfway", "new"]
+
+
+def test_a_long_job_is_stopped_only_once_another_waits(shared, toys, tmp_path):
+    shared.lanes[1].turn_seconds = 0
+    holder, waiter = Watched(), Watched()
+    holder.run(toys.wait_for, tmp_path / "never", heavy=True)
+    holder.next()
+    time.sleep(0.2)
+    assert holder.events.empty()
+    waiter.run(toys.echo, "mine", heavy=True)
+    kind, message = holder.next()
+    assert (kind, "others were waiting" in message) == ("error", True)
+    assert [waiter.next()[1] for _ in range(4)][-1] == "mine"
+
+
+def test_a_job_whose_own_child_takes_too_much_memory_is_stopped(shared, toys, monkeypatch):
+    holder = Watched()
+    holder.run(toys.spin_with_a_child, heavy=True)
+    family = [psutil.Process(pid) for pid in holder.next()[1]]
+    monkeypatch.setattr(limits, "is_oversized", lambda process: process == family[1])
+    assert holder.next() == ("error", TOO_LARGE)
+    wait_until_gone(family)
+
+
+def test_a_kernel_that_takes_too_much_memory_is_closed(monkeypatch):
+    kernels = MagicMock(shutdown_kernel=AsyncMock())
+    kernels.__contains__.return_value = True
+    kernels.get_kernel().provisioner.pid = os.getpid()
+    tabs = Tabs(kernels, limit=2)
+    tabs.claim("kernel", "browser")
+    monkeypatch.setattr(limits, "memory", lambda: 1000 * limits.GB)
+    asyncio.run(tabs.close_oversized())
+    assert tabs.owns("browser", "kernel")
+    monkeypatch.setattr(limits, "memory", lambda: 1000)
+    monkeypatch.setattr(limits, "HEAVY_JOB_BYTES", 1000)
+    asyncio.run(tabs.close_oversized())
+    kernels.shutdown_kernel.assert_awaited_once_with("kernel", now=True)
 
 
 def test_the_shared_workers_take_nothing_without_the_secret(shared, toys):
