@@ -70,9 +70,10 @@ def test_sliders_redraw_and_preview_without_a_fit(app):
     # Merely showing a slider must not round the setting behind it.
     expect(app.page.get_by_label("Preset")).to_have_value("Recommended")
     expect(app.page.get_by_label("Truth")).to_have_value("Two dimensions")
-    before = app.drawn("points", "y")
+    before, place = app.drawn("points", "y"), app.page.locator(".stx-trace").bounding_box()
     app.set_slider(app.mean_slider(1, 1), -0.65)
     expect(app.verdict).not_to_have_attribute("data-conclusion", "non-monotonic")
+    assert app.page.locator(".stx-trace").bounding_box() == pytest.approx(place, abs=0.5)
     moved = np.subtract(app.drawn("points", "y"), before)
     assert moved[1] < -0.2
     assert not moved[[0, 2, 3]].any()
@@ -83,4 +84,4 @@ def test_sliders_redraw_and_preview_without_a_fit(app):
     assert app.drawn("truths", "truth") == [0.4] * 4 + [0.5] * 2
 
     app.page.get_by_role("tab", name="Lineups").click()
-    expect(app.page.locator(".stx-page .bokeh-view[data-paints]")).to_be_visible()
+    expect(app.page.get_by_role("radio", name="Panel 20")).to_be_visible()
