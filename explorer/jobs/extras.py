@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from explorer.jobs import tasks
-from explorer.jobs.worker import Job, Worker
+from explorer.jobs.filing import filed_job
+from explorer.jobs.worker import Worker
 from explorer.state import State, Store
 from explorer.state.extras import Extra, ExtraName, ExtraRequest
 
@@ -28,20 +28,9 @@ class ExtraJobs:
         if request is None:
             self.worker.cancel()
             return
-
-        def filed(change: Callable[[Extra, ExtraRequest, Any], Extra]) -> Callable[[Any], None]:
-            return lambda value: self._store.update(
-                lambda now: now.with_extra(name, change(now.extra(name), request, value))
-            )
-
         task = partial(getattr(tasks, name), state.model, request.seed, request.options._asdict())
-        self.worker.submit(
-            Job(
-                task,
-                on_done=filed(Extra.answered),
-                on_progress=filed(Extra.progressed),
-                on_error=filed(Extra.failed),
-                patience=0,
-                heavy=True,
-            )
-        )
+        self.worker.submit(filed_job(task, request, self._update))
+
+    def _update(self, change: Callable[[Extra], Extra]) -> None:
+        name = self._name
+        self._store.update(lambda state: state.with_extra(name, change(state.extra(name))))

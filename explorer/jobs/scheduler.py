@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import stan_free_models as sfm
 from explorer.jobs import limits, tasks
 from explorer.jobs.extras import ExtraJobs
+from explorer.jobs.filing import filed_job
 from explorer.jobs.worker import Job, Worker
 from explorer.serve import environment
 from explorer.state import Request, State, Store
@@ -72,7 +71,8 @@ class Scheduler:
         elif request != self._previewing:
             self._previewing = request
             task = partial(tasks.preview, state.model, request.seed)
-            self.previews.submit(self._job(request, task, PREVIEW_PATIENCE))
+            job = filed_job(task, request, self._store.update, PREVIEW_PATIENCE, heavy=False)
+            self.previews.submit(job)
 
     def _follow_fit(self, state: State) -> None:
         request = state.fitting.request if state.fitting else None
@@ -83,7 +83,7 @@ class Scheduler:
             self.fits.cancel()
         else:
             task = partial(tasks.fit, state.model, request.seed, state.sampling)
-            self.fits.submit(self._job(request, task, patience=0))
+            self.fits.submit(filed_job(task, request, self._store.update))
 
     def _warm(self, state: State) -> None:
         shape = _shape(state.model)
@@ -95,17 +95,6 @@ class Scheduler:
             # A process never gives back what compiling took, and the code is cached on disk.
             self.fits.close()
             self.fits.submit(Job(partial(tasks.warm_up, state.model)))
-
-    def _job(self, request: Request, task: Callable[[Any], Any], patience: float) -> Job:
-        update = self._store.update
-        return Job(
-            task,
-            on_done=lambda value: update(lambda state: state.answered(request, value)),
-            on_progress=lambda value: update(lambda state: state.progressed(request, value)),
-            on_error=lambda message: update(lambda state: state.failed(request, message)),
-            patience=patience,
-            heavy=request.method == "fit",
-        )
 
 
 def _shape(model: sfm.Model) -> object:

@@ -1,6 +1,5 @@
 from .analysis import Analysis as Analysis
 from .borrowed import alpha as alpha
-from .borrowed import mimicry as mimicry
 from .borrowed import planning as planning
 from .correlation import Clouds as Clouds
 from .correlation import Repeats as Repeats
@@ -11,3 +10,4 @@ from .experiments import pins as pins
 from .experiments import priors as priors
 from .lineups import Crowd as Crowd
 from .lineups import Lineup as Lineup
+from .mimicry import Mimicry as Mimicry

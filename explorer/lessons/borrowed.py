@@ -7,12 +7,6 @@ from explorer.lessons.exhibit import Exhibit
 from explorer.panels.controls import column, folded
 
 
-def mimicry() -> w.Widget:
-    from explorer.panels.mimicry import MimicryPanel
-
-    return MimicryPanel()
-
-
 def planning() -> w.Widget:
     from explorer.studies.panel import PlanningPanel
 

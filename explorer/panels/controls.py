@@ -6,14 +6,14 @@ from typing import Any
 
 import ipywidgets as w
 
-from explorer.state import State, Store
+from explorer.state.store import S, Store
 
 
 def bind(
-    store: Store,
+    store: Store[S],
     control: w.ValueWidget,
-    read: Callable[[State], Any],
-    write: Callable[[State, Any], State],
+    read: Callable[[S], Any],
+    write: Callable[[S, Any], S],
 ) -> w.ValueWidget:
     """Keep `control` showing `read(state)`, and apply `write` when the user changes it."""
 
@@ -24,7 +24,7 @@ def bind(
         # would change a prior, or a saved analysis, merely by showing it.
         return abs(first - second) < 0.51 * control.step if is_slider else first == second
 
-    def show(state: State) -> None:
+    def show(state: S) -> None:
         value = read(state)
         # A notebook or a saved file may hold a value beyond the control's usual range.
         if hasattr(control, "min") and not control.min <= value <= control.max:

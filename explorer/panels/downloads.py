@@ -14,6 +14,7 @@ import ipywidgets as w
 import traitlets
 
 import stan_free_models as sfm
+from explorer.panels.controls import set_visible
 from explorer.report.exports import EXPORTS, SAVED_SUFFIX, Export
 from explorer.widgets.file_picker import FilePicker
 from explorer.widgets.message import Message, hint
@@ -70,8 +71,8 @@ class DownloadsPanel(w.VBox):
         self._result, self._tried = result, tuple(tried)
         for button in self._buttons:
             button.disabled = result is None
-        self._waiting.layout.display = None if result is None else "none"
-        self._ready.layout.display = "none" if result is None else None
+        set_visible(self._waiting, result is None)
+        set_visible(self._ready, result is not None)
         self._message.clear()
 
     def _make(self, export: Export) -> tuple[str, bytes] | None:

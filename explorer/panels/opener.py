@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 import stan_free_models as sfm
+from explorer.panels.background import in_background
 from explorer.state import Store
 from explorer.state.setup import Setup
 from explorer.widgets.message import Message
@@ -21,14 +22,10 @@ class Opener:
         """`name` starts the sentence that reports a failure; `greeting` follows success."""
         if self.fetching:
             self.fetching.cancel()
-        if not setup.published:
+        if setup.published:
+            self.fetching = in_background(self._fetch(setup, name, greeting))
+        else:
             self._apply(setup, setup.data, name, greeting)
-            return
-        fetch = self._fetch(setup, name, greeting)
-        try:
-            self.fetching = asyncio.get_running_loop().create_task(fetch)
-        except RuntimeError:
-            asyncio.run(fetch)
 
     def refuse(self, name: str, error: sfm.InputError) -> None:
         self.message.error(f"{name} could not be opened, so nothing has changed. {error}")

@@ -9,6 +9,7 @@ import ipywidgets
 import stan_free_models as sfm
 
 from ..widgets.message import Message, hint
+from .background import in_background
 
 
 class PublishedPanel(ipywidgets.VBox):
@@ -46,11 +47,7 @@ class PublishedPanel(ipywidgets.VBox):
         )
 
     def _start(self) -> None:
-        try:
-            self.loading = asyncio.get_running_loop().create_task(self.load())
-        except RuntimeError:
-            # Outside a kernel there is no page to keep responsive.
-            asyncio.run(self.load())
+        self.loading = in_background(self.load())
 
     async def load(self) -> None:
         """Load the chosen study in a thread, so that a slow download holds up nothing else."""

@@ -20,9 +20,10 @@ from stan_free_models.io.table import Table
 
 from ..widgets.file_picker import FilePicker
 from ..widgets.message import Message, hint
+from .controls import set_visible
 from .upload_codes import CodeForm
 from .upload_columns import ColumnForm
-from .upload_controls import menu, show
+from .upload_controls import menu
 from .upload_extras import ExtrasForm
 
 _ENDINGS = ".csv,.tsv,.tab,.txt,.dat,.gz,.xlsx,.xls,.sav,.zsav,.RData,.rda,.rds,.parquet"
@@ -90,9 +91,9 @@ class UploadPanel(ipywidgets.VBox):
         self._tables, self._answers = tables, None
         with self._quietly():
             self.sheet.options, self.sheet.value = list(tables), likeliest
-        show(self.sheet, len(tables) > 1)
-        show(self.form, True)
-        show(self._formats, False)
+        set_visible(self.sheet, len(tables) > 1)
+        set_visible(self.form, True)
+        set_visible(self._formats, False)
         self._start()
 
     def take_answers(self, name: str, content: bytes) -> None:
@@ -146,14 +147,14 @@ class UploadPanel(ipywidgets.VBox):
             options = replace(self.columns.options(), **self.extras.options())
             measures = find_measures(select_rows(table, options)[0])
         finally:
-            show(self.coding, measures)
+            set_visible(self.coding, measures)
         coding: dict[str, Any] = {}
         for form, measure, chosen in zip(self.codes, measures, (options.x, options.y), strict=True):
             if form.follow(measure, (options.layout, options.measure, options.value, chosen)):
                 self.coding.selected_index = 0
             form.add_to(coding)
         typed = any(form.reading.value == "answers" for form in self.codes)
-        show(self.answers_picker, typed)
+        set_visible(self.answers_picker, typed)
         if typed and self._answers is None:
             raise sfm.InputError("Choose the file of accepted answers: a CSV with a row an item.")
         return read_table(

@@ -10,7 +10,8 @@ from stan_free_models.io.cells import NO_VALUE, levels
 from stan_free_models.io.measures import Measure
 from stan_free_models.io.outcomes import Coding, score
 
-from .upload_controls import OnChange, code_row, labelled, menu, show
+from .controls import set_visible
+from .upload_controls import OnChange, code_row, labelled, menu
 
 _MOST_CODES = 24
 _READINGS = {
@@ -69,8 +70,8 @@ class CodeForm(ipywidgets.VBox):
         unclear = not self.reading.value and not counted and _is_unclear(measure)
         asking = len(codes) <= _MOST_CODES and (unclear or self.reading.value == "codes")
         self._list_codes(sorted(codes, key=lambda code: (len(code), code)) if asking else [])
-        show(self.reading, not counted)
-        show(self.cut, self.reading.value == "cut")
+        set_visible(self.reading, not counted)
+        set_visible(self.cut, self.reading.value == "cut")
         return unclear
 
     def _list_codes(self, codes: list[str]) -> None:

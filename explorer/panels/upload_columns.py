@@ -11,7 +11,8 @@ from stan_free_models.io.guess import guess_options
 from stan_free_models.io.options import LAYOUTS, ReadOptions
 from stan_free_models.io.table import Table
 
-from .upload_controls import MOST_CHOICES, ColumnList, OnChange, labelled, menu, offer, show
+from .controls import set_visible
+from .upload_controls import MOST_CHOICES, ColumnList, OnChange, labelled, menu, offer
 
 _TOTALS = {
     "Trials or scores": "",
@@ -108,7 +109,7 @@ class ColumnForm(ipywidgets.VBox):
             (self.pairing, long and not counts),
             (self.pair_by, long and not counts and not self.pairing.value),
         ):
-            show(control, needed)
+            set_visible(control, needed)
         table = stacmr.name_columns(self._table, layout)
         self._offer_measures(table, self.measure.value if ordinary else table.columns[2])
         return table

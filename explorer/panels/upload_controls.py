@@ -38,10 +38,6 @@ def offer(
     control.value = chosen if chosen in choices else ""
 
 
-def show(widget: ipywidgets.Widget, visible: object) -> None:
-    widget.layout.display = None if visible else "none"
-
-
 def code_row(code: str, control: ipywidgets.Widget) -> ipywidgets.HBox:
     """A file's code beside the control that says what it means."""
     control.layout = {"width": "auto", "flex": "1", "min_width": "0"}

@@ -13,9 +13,10 @@ CONSTRAINT_FIELDS = ("constraints", "x_constraints", "y_constraints")
 Chains = tuple[str | tuple[str, ...], ...]
 
 
-@dataclass(frozen=True)
-class Settings:
-    data: sfm.Data  # As loaded: before leaving conditions out or reversing a measure.
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """Every setting but the data. A link stores these, so a new one needs a default."""
+
     left_out: frozenset[str] = frozenset()
     reverse_x: bool = False
     reverse_y: bool = False
@@ -27,6 +28,11 @@ class Settings:
     priors: sfm.Priors = field(default_factory=sfm.Priors)
     effects: str = "pooled"
     correlations: tuple[str, ...] = CORRELATIONS
+
+
+@dataclass(frozen=True)
+class Settings(Choices):
+    data: sfm.Data  # As loaded: before leaving conditions out or reversing a measure.
 
     @classmethod
     def of(cls, model: sfm.Model) -> Settings:

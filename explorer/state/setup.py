@@ -7,18 +7,17 @@ from functools import lru_cache
 
 import stan_free_models as sfm
 from explorer.state.extras import CmrOptions
-from explorer.state.settings import Chains, Settings
+from explorer.state.settings import Choices, Settings
 from explorer.state.state import EXAMPLE, State
-from stan_free_models.model import CORRELATIONS
 
 # Four times what the sliders reach. A link must not be able to fill a shared server's memory.
 MAX_TRIALS = 200_000
 _ANALYSIS = ("priors", "effects", "correlations")
-_SETTINGS = tuple(each.name for each in fields(Settings) if each.name != "data")
+_SETTINGS = tuple(each.name for each in fields(Choices))
 
 
 @dataclass(frozen=True)
-class Setup:
+class Setup(Choices):
     """With neither a `simulation` nor a `published` data set's name, it was made on private data.
 
     Condition labels come from the data, so pins and constraints are then absent too.
@@ -26,17 +25,6 @@ class Setup:
 
     simulation: sfm.Simulation | None = None
     published: str | None = None
-    left_out: frozenset[str] = frozenset()
-    reverse_x: bool = False
-    reverse_y: bool = False
-    lowest: str | None = None
-    highest: str | None = None
-    constraints: Chains = ()
-    x_constraints: Chains = ()
-    y_constraints: Chains = ()
-    priors: sfm.Priors = field(default_factory=sfm.Priors)
-    effects: str = "pooled"
-    correlations: tuple[str, ...] = CORRELATIONS
     seed: int = 0
     sampling: sfm.Sampling = field(default_factory=sfm.Sampling)
     cmr: CmrOptions = CmrOptions()  # noqa: RUF009 (it is immutable)

@@ -1,25 +1,29 @@
-"""The one mutable thing in the app: which state is the present one."""
+"""The one mutable thing behind a set of panels: which state is the present one."""
 
 import asyncio
 import threading
 from collections.abc import Callable
+from typing import Generic
+
+from typing_extensions import TypeVar
 
 from explorer.state.state import State
 
-Listener = Callable[[State], None]
-Change = Callable[[State], State]
+# A bare `Store` holds the first tab's state.
+S = TypeVar("S", default=State)
+Listener = Callable[[S], None]
 
 
-class Store:
+class Store(Generic[S]):
     """Any thread may change the state. Views are redrawn on the kernel's event loop, once for a
     whole burst of changes; where there is no loop, as in a script, they are redrawn at once.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: S) -> None:
         self.state = state
         self._changed = threading.Condition()
-        self._listeners: list[Listener] = []
-        self._views: list[Listener] = []
+        self._listeners: list[Listener[S]] = []
+        self._views: list[Listener[S]] = []
         self._drawing = self._redraw_due = False
         self._loop: asyncio.AbstractEventLoop | None
         try:
@@ -27,19 +31,19 @@ class Store:
         except RuntimeError:
             self._loop = None
 
-    def listen(self, listener: Listener) -> None:
+    def listen(self, listener: Listener[S]) -> None:
         """Call `listener` now, and on every change, in the thread that makes it."""
         with self._changed:
             self._listeners.append(listener)
             listener(self.state)
 
-    def draw(self, view: Listener) -> None:
+    def draw(self, view: Listener[S]) -> None:
         """Call `view` now, and soon after every change."""
         with self._changed:
             self._views.append(view)
             self._draw([view])
 
-    def update(self, change: Change) -> None:
+    def update(self, change: Callable[[S], S]) -> None:
         with self._changed:
             # A control that is being set from the state reports that as if a user had moved it.
             if self._drawing:
@@ -60,7 +64,7 @@ class Store:
                 self._redraw_due = True
                 self._loop.call_soon_threadsafe(self._redraw)
 
-    def wait_for(self, reached: Callable[[State], object], timeout: float | None = None) -> State:
+    def wait_for(self, reached: Callable[[S], object], timeout: float | None = None) -> S:
         with self._changed:
             if not self._changed.wait_for(lambda: reached(self.state), timeout):
                 raise TimeoutError(f"The state was not reached in {timeout} seconds.")
@@ -71,7 +75,7 @@ class Store:
             self._redraw_due = False
             self._draw(self._views)
 
-    def _draw(self, views: list[Listener]) -> None:
+    def _draw(self, views: list[Listener[S]]) -> None:
         outer, self._drawing = self._drawing, True
         try:
             for view in views:

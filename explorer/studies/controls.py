@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from html import escape
-from typing import Any
 
 import ipywidgets as w
 
@@ -12,20 +11,21 @@ import stan_free_models as sfm
 from explorer.cli.options import documented_parameters
 from explorer.panels.controls import bind, column, heading, row, set_visible, switch
 from explorer.panels.wording import time_left
+from explorer.state import Store
 from explorer.studies.catalogue import STUDIES
 from explorer.studies.state import StudiesState
 from explorer.widgets.message import hint
 
 
-def settings_form(store: Any, name: str) -> w.VBox:
+def settings_form(store: Store[StudiesState], name: str) -> w.VBox:
     entry = STUDIES[name]
     explanations = documented_parameters(entry.study)
 
-    def tick(setting: str, choice: str) -> Any:
-        def read(state: Any) -> bool:
+    def tick(setting: str, choice: str) -> w.Widget:
+        def read(state: StudiesState) -> bool:
             return choice in state.text(name, setting).splitlines()
 
-        def write(state: Any, _ticked: bool) -> Any:
+        def write(state: StudiesState, _ticked: bool) -> StudiesState:
             chosen = set(state.text(name, setting).splitlines()) ^ {choice}
             return state.with_text(
                 name, setting, "\n".join(each for each in entry.choices[setting] if each in chosen)
@@ -33,15 +33,15 @@ def settings_form(store: Any, name: str) -> w.VBox:
 
         return bind(store, switch(choice), read, write)
 
-    def box(setting: str) -> Any:
+    def box(setting: str) -> w.Widget:
         if choices := entry.choices.get(setting):
             ticks = column("stx-study-ticks", *(tick(setting, choice) for choice in choices))
             return w.VBox([heading(entry.settings[setting]), ticks])
 
-        def read(state: Any) -> str:
+        def read(state: StudiesState) -> str:
             return state.text(name, setting)
 
-        def write(state: Any, text: str) -> Any:
+        def write(state: StudiesState, text: str) -> StudiesState:
             return state.with_text(name, setting, text)
 
         return bind(store, w.Text(description=entry.settings[setting]), read, write)
@@ -51,7 +51,7 @@ def settings_form(store: Any, name: str) -> w.VBox:
 
 
 class RunControls(w.VBox):
-    def __init__(self, store: Any) -> None:
+    def __init__(self, store: Store[StudiesState]) -> None:
         self.run = w.Button().add_class("stx-primary")
         self.run.on_click(lambda _: store.update(StudiesState.started))
         self.cancel = w.Button(description="Stop study", tooltip="What is finished is kept")

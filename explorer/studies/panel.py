@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from html import escape
-from typing import Any, cast
+from typing import Any
 
 import ipywidgets as w
 
@@ -24,9 +24,8 @@ from stan_free_models.studies import StudyResult
 class _Studies(w.VBox):
     def __init__(self, state: StudiesState) -> None:
         super().__init__()
-        self.store = cast(Any, Store)(state)  # It is annotated for the first tab's state.
-        self.jobs = StudyJobs(self.store.update)
-        self.store.listen(self.jobs.follow)
+        self.store = Store(state)
+        self.jobs = StudyJobs(self.store)
 
     @property
     def result(self) -> StudyResult | None:
@@ -52,7 +51,7 @@ class StudiesPanel(_Studies):
         self._origin = w.HTML()
         self._forms = {name: settings_form(self.store, name) for name in STUDIES}
         menu = w.RadioButtons(options={entry.title: name for name, entry in STUDIES.items()})
-        bind(self.store, menu, _chosen, _choose)
+        bind(self.store, menu, lambda s: s.chosen, lambda s, name: replace(s, chosen=name))
         self.children = [self._columns(menu, self._origin, *self._forms.values())]
         self.add_class("stx-studies")
         self.store.draw(self._show)
@@ -109,11 +108,3 @@ def origin(state: StudiesState) -> str:
 def _effects(truth: sfm.Simulation) -> str:
     means = ", ".join(f"{label} ({x:g}, {y:g})" for label, (x, y) in truth.means.items())
     return f"True means: {means}."
-
-
-def _chosen(state: Any) -> str:
-    return state.chosen
-
-
-def _choose(state: Any, name: str) -> Any:
-    return replace(state, chosen=name)

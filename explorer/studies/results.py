@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from html import escape
-from typing import Any
 
 import ipywidgets as w
 
 from explorer.panels.controls import column, row, set_visible
 from explorer.panels.downloads import DownloadButton
 from explorer.report.spreadsheet import csv_text
+from explorer.state import Store
 from explorer.studies.catalogue import STUDIES
 from explorer.studies.charts import Chart
 from explorer.studies.plot import chart_figure
@@ -20,7 +20,7 @@ from stan_free_models.studies import StudyResult
 
 
 class StudyResults(w.VBox):
-    def __init__(self, store: Any, height: int = 360) -> None:
+    def __init__(self, store: Store[StudiesState], height: int = 360) -> None:
         self._store, self._height = store, height
         self._drawn: StudyResult | None = None
         self._error, self._reading, self._table = Message(), w.HTML(), w.HTML()

@@ -1,4 +1,4 @@
-"""Crossed data, beside what a mixture of monotonic orders makes of them (Sadil et al., Fig. 7)."""
+"""Lesson 5: crossed data, beside what a mixture of monotonic orders makes of them (Fig. 7)."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from stan_free_models.mimicry import TRIALS, fitted_normals, mimicry_model
 _SPAN = (-5.0, 5.0)
 
 
-class MimicryPanel(Exhibit):
+class Mimicry(Exhibit):
     def __init__(self) -> None:
         model = mimicry_model()
         opening = State.opening(model.data, model.orders)
