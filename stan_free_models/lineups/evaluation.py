@@ -85,7 +85,7 @@ def evaluate(
     targets : their panels, from 1; none for a Rorschach lineup.
     alpha : by default it is estimated from the null panels, and the p-value carries its
         uncertainty. With too few null picks, it is the more cautious end of 0.05 to 0.1,
-        or near 0 if that is more cautious still and a null panel drew as many as the targets.
+        or near 0 if that is more cautious still and a null panel drew as many as a target.
     other_nulls : picks of null panels in lineups like this one, a row each, to estimate from too.
     """
     counts = numbers("counts", counts)
@@ -105,7 +105,8 @@ def evaluate(
     def test(chosen: tuple[int, ...]) -> LineupTest:
         hits, misses = whole_hits(counts, chosen), int(nulls.sum())
         sizes = (hits, hits + misses, len(nulls) + len(chosen))
-        return cautious_test(*sizes, alpha or estimate, len(chosen), nulls.max() >= hits, level)
+        rivalled = is_rivalled(counts, chosen, nulls)
+        return cautious_test(*sizes, alpha or estimate, len(chosen), rivalled, level)
 
     if alpha is not None and not isinstance(alpha, AlphaEstimate):
         LineupTest(0, 0, alpha=alpha)  # Zero would otherwise pass for none given.
@@ -129,9 +130,8 @@ def cautious_test(
 ) -> LineupTest:
     """With no alpha, the test at whichever end of the talk's range gives the larger p-value.
 
-    If the targets are `rivalled` by one null panel with as many picks, alpha may be near zero too.
-    Then a lone target passes only by drawing the most picks, as one null lineup in `panels` does
-    whatever alpha is.
+    If a target is `rivalled` by a null panel with as many picks, alpha may be near zero too. So
+    targets pass only by drawing the most picks, which has the same small chance at every alpha.
     """
     test = LineupTest(hits, evaluations, panels, alpha or TYPICAL_ALPHA[0], targets, level)
     if alpha:
@@ -140,16 +140,21 @@ def cautious_test(
     return replace(test, alpha=candidates[int(np.argmax(test.p_at(candidates)))])
 
 
+def is_rivalled(counts: np.ndarray, targets: tuple[int, ...], nulls: np.ndarray) -> bool:
+    return any(whole_hits(counts, (panel,)) <= nulls.max() for panel in targets)
+
+
 def _assumption(test: LineupTest) -> str:
     opening = "α cannot be estimated, as the null panels drew too few picks."
     usual = f"{TYPICAL_ALPHA[0]} to {TYPICAL_ALPHA[1]}"
     if test.alpha == SMALLEST_ALPHA:
         return (
-            f"{opening} It is usually {usual}, but one null panel drew as many picks as "
-            f"{'the target' if test.targets == 1 else 'the targets'}, so it is taken as near 0."
+            f"{opening} It is usually {usual}, but {'the' if test.targets == 1 else 'one'} target "
+            "did not outdraw every null panel, so it is taken as near 0. A Rorschach round would "
+            "give an estimate."
         )
     basis = f"{opening} The p-value is the larger at the two ends of its usual range, {usual}."
-    if test.significant and test.targets / test.panels > test.level:
+    if test.significant and 1 / math.comb(test.panels, test.targets) > test.level:
         basis += (
             f" An α near 0 would give {describe_p(test.targets / test.panels)}; "
             "a Rorschach round can rule that out."

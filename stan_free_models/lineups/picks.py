@@ -14,7 +14,7 @@ import pandas as pd
 
 from .alpha import SMALLEST_ALPHA, AlphaEstimate, TooFewPicks, estimate_alpha
 from .checks import alphas, threshold
-from .evaluation import cautious_test, null_picks, whole_hits
+from .evaluation import cautious_test, is_rivalled, null_picks, whole_hits
 
 ALL = "all lineups"
 
@@ -88,7 +88,7 @@ class Picks:
             if targets:
                 hits, nulls = whole_hits(counts, targets), null_picks(counts, targets)
                 sizes = (hits, hits + int(nulls.sum()), len(counts))
-                found = outcome(group, sizes, len(targets), nulls.max() >= hits)
+                found = outcome(group, sizes, len(targets), is_rivalled(counts, targets, nulls))
                 named = (group, lineup, " ".join(map(str, targets)))
                 rows.append((*named, *sizes, *found))
         columns = ["group", "lineup", "targets", "hits", "evaluations", "panels", "alpha"]

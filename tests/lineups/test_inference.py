@@ -157,11 +157,18 @@ def test_with_no_estimate_a_target_passes_only_by_outdrawing_every_null_panel():
     assert (study["p_value"][0], study["alpha_basis"][0]) == (found.p_value, "near 0")
 
 
-def test_the_default_holds_its_level_when_observers_all_but_agree():
-    assert lineups.rejection_rates(0.01, evaluations=12, lineups=20_000)["default"] < 0.053
+@pytest.mark.parametrize("targets", [1, 2])
+def test_the_default_holds_its_level_when_observers_all_but_agree(targets):
+    rates = lineups.rejection_rates(0.01, evaluations=12, targets=targets, lineups=20_000)
+    assert rates["default"] < 0.053
+
+
+def test_with_no_estimate_two_targets_pass_only_if_both_stand_out():
+    unanimous, split = np.pad([30], (0, 19)), np.pad([20, 10], (0, 18))
+    assert lineups.evaluate(unanimous, (1, 2)).p_value == pytest.approx(2 / 20, rel=0.01)
+    assert lineups.evaluate(split, (1, 2)).p_value == lineups.p_value(30, 30, 20, 0.05, targets=2)
 
 
 def test_a_result_that_rests_on_the_talks_range_says_so():
-    unanimous = np.pad([30], (0, 19))
-    assert "near 0 would give p = 0.1" in str(lineups.evaluate(unanimous, (1, 2)))
-    assert "near 0" not in str(lineups.evaluate(unanimous, 1))
+    assert "near 0 would give p = 0.1" in str(lineups.evaluate(np.pad([30], (0, 9)), 1))
+    assert "near 0" not in str(lineups.evaluate(np.pad([30], (0, 19)), 1))

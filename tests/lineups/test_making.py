@@ -88,8 +88,9 @@ def test_data_from_the_distribution_rank_uniformly_among_its_nulls(name, truth):
     for real in truth.rvs((200, 15), random_state=rng).astype(float):
         panels = np.vstack([real, nulls.fitted(name, real, "y", 4, rng)])
         panels -= panels.mean(axis=1, keepdims=True)
-        ranks.append(stats.rankdata((panels**3).sum(axis=1) + 1e-9 * rng.random(5), "ordinal")[0])
-    assert stats.chisquare(np.bincount(ranks)[1:]).pvalue > 0.001
+        skews = (panels**3).sum(axis=1) + 1e-9 * rng.random(5)
+        ranks.append((skews < skews[0]).sum())
+    assert stats.chisquare(np.bincount(ranks, minlength=5)).pvalue > 0.001
 
 
 @pytest.mark.parametrize("step", [0.01, 0.5, 1, 25])
