@@ -36,6 +36,11 @@ class Verdict:
     bayes_factor: float
     crossing_threshold: float
 
+    @property
+    def figures_apply(self) -> bool:
+        """False if they would mislead, as with a reversed measure or a false pin."""
+        return not (math.isnan(self.bayes_factor) and 0 < self.prior_monotonic < 1)
+
     def __str__(self) -> str:
         return " ".join((self.headline, *self.reasons))
 

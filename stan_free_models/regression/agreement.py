@@ -51,6 +51,9 @@ def compare_methods(test: CMRResult, answer: Preview) -> Agreement:
     agree = len(set(leans)) == 1 or leans == ["neither", "monotonic", "monotonic"]
     if test.conclusion == "inconclusive" and leans[2] != "neither":
         agree = False
+    if not answer.verdict.figures_apply:
+        headline = "The methods cannot be compared on these data as they stand."
+        return Agreement(three, False, headline, (_the_verdict_is(answer), *answer.verdict.reasons))
     if agree:
         headline = {
             "non-monotonic": "All three agree: one latent variable is not enough.",
@@ -98,6 +101,10 @@ def readings(test: CMRResult | None, answer: Preview | None) -> tuple[Reading, R
             answer=found.conclusion,
             lean="neither" if found.conclusion == "inconclusive" else found.conclusion,
         )
+        if math.isnan(found.bayes_factor):
+            factor = factor._replace(answer="no answer")
+        if not found.figures_apply:
+            verdict = verdict._replace(figure="")
     return cmr, factor, verdict
 
 
@@ -126,7 +133,7 @@ def _reasons(
     elif factor == "non-monotonic" and verdict != factor:
         yield (
             "The Bayes factor adds up every way of crossing, and counts from 3 to 1. The verdict "
-            "guards against false alarms, so it waits for one pair that crosses almost surely."
+            "guards against false alarms, so it waits for one pair that clearly crosses."
         )
     elif factor == "neither" and verdict != factor:
         yield (
@@ -134,7 +141,12 @@ def _reasons(
             f"probability {probability_text(found.prior_monotonic)} before the data."
         )
     if verdict == "neither":
-        yield f"The verdict is {found.headline[0].lower()}{found.headline[1:]}"
+        yield _the_verdict_is(answer)
+
+
+def _the_verdict_is(answer: Preview) -> str:
+    headline = answer.verdict.headline
+    return f"The verdict is {headline[0].lower()}{headline[1:]}"
 
 
 def _only_cmr_rejects(test: CMRResult, answer: Preview) -> Iterator[str]:
@@ -145,10 +157,10 @@ def _only_cmr_rejects(test: CMRResult, answer: Preview) -> Iterator[str]:
         )
     yield (
         "CMR adds up small departures over all conditions and rejects at the .05 level. The "
-        "verdict needs one pair to cross clearly, and is stricter the more pairs there are."
+        "verdict needs one pair to cross clearly, and is stricter the more pairs are nearly tied."
     )
     if test.data.items:
-        yield ("CMR also ignores items, so an uneven share of hard items can look like a crossing.")
+        yield "CMR also ignores items, so an uneven share of hard items can look like a crossing."
     yield from _correlation(answer, -1)
 
 

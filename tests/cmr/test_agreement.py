@@ -55,6 +55,14 @@ def test_the_explanation_draws_on_the_data_and_the_method(compare):
     assert "correlate" not in str(compare(0.5, 0.1, "non-monotonic"))
 
 
+def test_a_reversed_measure_is_named_and_its_misleading_figures_are_withheld():
+    data = sfm.simulate({"A": (-1, 1), "B": (0, 0), "C": (1, -1)}, subjects=20, items=48)
+    agreement = sfm.compare_methods(sfm.cmr(data, samples=100), sfm.Model(data).preview())
+    assert not agreement.agree and "reverse it" in str(agreement)
+    assert "constraints" not in str(agreement)
+    assert [reading.figure for reading in agreement.readings[1:]] == ["not defined", ""]
+
+
 def test_answers_about_different_constraints_are_refused(answers):
     pinned = sfm.cmr(DATA, sfm.Orders(DATA.conditions, lowest="A"), samples=1)
     with pytest.raises(sfm.InputError, match="different data or constraints"):
