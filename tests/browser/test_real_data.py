@@ -16,6 +16,9 @@ def test_the_papers_data_are_non_monotonic(shared_data, dashboard, page):
     app = Dashboard(page).open(dashboard.url)
     app.upload(shared_data / "sadil2019" / "scored.csv")
     app.pin("Not Studied", "Binocular")
+    app.unfold("Priors and correlations")
+    app.unfold("Priors for comparing orders")
+    app.choose("Effects", "Shared by all subjects")
 
     assert app.fit() == "non-monotonic"
     assert app.p_monotonic() == pytest.approx(0.003, abs=0.007)

@@ -15,11 +15,12 @@ from explorer.state import State
 from stan_free_models.comparison.modes import label_modes
 from stan_free_models.mimicry import fitted_normals, mimicry_model
 
+SAMPLING = sfm.Sampling(chains=2, min_draws=150, max_draws=1000, max_r_hat=1.1, min_ess=100)
+
 
 @pytest.fixture(scope="module")
 def comparison():
-    sampling = sfm.Sampling(chains=2, min_draws=150, max_draws=150, max_r_hat=1.1, min_ess=100)
-    return mimicry_model().mixtures(["unidimensional", "non-monotonic"], sampling=sampling)
+    return mimicry_model().mixtures(["unidimensional", "non-monotonic"], sampling=SAMPLING)
 
 
 def test_monotonic_orders_mimic_a_crossing_as_in_figure_7(comparison):
@@ -43,6 +44,27 @@ def test_the_elpd_of_the_right_mixture_is_that_of_the_truth(comparison):
     assert list(table.index) == ["non-monotonic", "unidimensional"]
     assert_allclose(table.iloc[0][["elpd_waic", "elpd_loo"]].astype(float), truth, atol=15)
     assert "a clear lead" in comparison.headline and np.isnan(comparison.margin)
+
+
+def test_the_bidimensional_mixture_finds_the_true_pair_and_leads():
+    sampling = replace(SAMPLING, max_draws=150)
+    found = mimicry_model().mixtures(["unidimensional", "bidimensional"], sampling=sampling)
+    heaviest = found.fits["bidimensional"].components().nlargest(1, "weight").iloc[0]
+    assert (heaviest["x_order"], heaviest["y_order"]) == (tuple("ABCD"), tuple("ACBD"))
+    behind = found.table.loc["unidimensional"]
+    assert found.margin == pytest.approx(-behind["elpd_diff"] / behind["se_diff"])
+    assert found.margin < -3
+
+
+def test_a_mixture_for_each_subject_recovers_their_order_and_means():
+    means = {"A": (-0.6, -0.6), "B": (0.5, 0.5), "C": (-0.5, -0.5), "D": (0.6, 0.6)}
+    data = sfm.simulate(means, subjects=8, items=240, subject_scale=0.1, item_scale=0.1)
+    model = sfm.Model(data, sfm.Orders(data.conditions, "A", "D"))
+    sampling = replace(SAMPLING, max_draws=150)
+    mixture = model.mixtures("unidimensional", True, sampling=sampling).fits["unidimensional"]
+    assert mixture.components().set_index("x_order")["weight"][[tuple("ACBD")]].item() > 0.8
+    effects = mixture.fit.posterior.flat("condition_effect").mean(axis=0)
+    assert_allclose(effects, list(means.values()), atol=0.2)
 
 
 def test_the_mimics_elpd_is_near_its_maximum_likelihood(comparison):
