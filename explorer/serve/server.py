@@ -1,5 +1,6 @@
 """Voila, set up so that it is private, works offline and leaves nothing running."""
 
+import asyncio
 import logging
 import os
 import secrets
@@ -18,9 +19,10 @@ from jupyter_core.utils import run_sync
 from traitlets.config import Config
 from voila.app import Voila
 
+from explorer import environment
 from explorer.jobs import limits
 from explorer.jobs.shared import CHECK_SECONDS, SharedWorkers
-from explorer.serve import access, environment, listening, pages, routes
+from explorer.serve import access, listening, pages, routes
 from explorer.serve.config import common_config
 from explorer.serve.tabs import SPARE_DELAY_SECONDS, Tabs
 from stan_free_models.errors import InputError
@@ -172,11 +174,18 @@ class _Server(Voila):
             self.stop()
 
     def stop(self) -> None:
-        # Asked politely, each kernel could take seconds, and none holds anything to save.
         try:
-            run_sync(self.kernel_manager.shutdown_all)(now=True)
+            run_sync(self._end_kernels)()
         finally:
             shutil.rmtree(self.connection_dir)
+
+    async def _end_kernels(self) -> None:
+        # Asked politely, each kernel could take seconds, and none holds anything to save.
+        kernels = self.kernel_manager
+        endings = [kernels.shutdown_kernel(each, now=True) for each in kernels.list_kernel_ids()]
+        # A closing tab's kernel can vanish meanwhile, at which shutdown_all would give up.
+        await asyncio.gather(*endings, return_exceptions=True)
+        await kernels.shutdown_all(now=True)
 
     def _open(self, url: str) -> None:
         # Through a private file, since other users can read a browser's command line.
