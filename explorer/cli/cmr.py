@@ -11,6 +11,7 @@ import pandas as pd
 import stan_free_models as sfm
 from explorer.cli.answer import opening, table_text
 from explorer.cli.interrupt import exit_at_once_on_interrupt
+from explorer.cli.options import add_seed
 from explorer.cli.orders import add_orders, read_orders
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.progress import progress_line
@@ -28,9 +29,7 @@ _FIELDS = (
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s (file | --dataset NAME) [options]"
-    parser.add_argument(
-        "--random-seed", "--seed", type=int, default=0, metavar="N", help="(default: 0)"
-    )
+    add_seed(parser)
     parser.add_argument(
         "--samples",
         type=int,

@@ -9,7 +9,7 @@ import stan_free_models as sfm
 from explorer.cli.answer import add_checks, print_answer
 from explorer.cli.executor import add_executor, open_executor
 from explorer.cli.interrupt import exit_at_once_on_interrupt
-from explorer.cli.options import add_fields, flag, given
+from explorer.cli.options import add_fields, add_seed, flag, given
 from explorer.cli.orders import add_orders, read_orders
 from explorer.cli.progress import progress_line
 from explorer.cli.source import add_source, input_files, read_source
@@ -20,9 +20,7 @@ from stan_free_models.model import CORRELATIONS, EFFECTS
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s (file | --dataset NAME) [options]"
     parser.add_argument("--preview", action="store_true", help="only the quick approximation")
-    parser.add_argument(
-        "--random-seed", "--seed", type=int, default=0, metavar="N", help="(default: 0)"
-    )
+    add_seed(parser)
     add_model(parser)
     add_fields(parser.add_argument_group("sampling"), sfm.Sampling)
     add_executor(parser, default="threads in this process")
@@ -30,21 +28,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_exports(parser)
 
 
-def add_model(parser: argparse.ArgumentParser) -> None:
+def add_model(parser: argparse.ArgumentParser, with_effects: bool = True) -> None:
     add_source(parser)
     add_orders(parser)
 
     group = parser.add_argument_group("model")
-    group.add_argument(
-        "--paper",
-        action="store_true",
-        help="the paper's analysis: --effects subject --priors paper",
-    )
-    group.add_argument(
-        "--effects",
-        choices=EFFECTS,
-        help="ordered effects for all, for each, or each shrunk to the group's (default: pooled)",
-    )
+    paper = "--effects subject " * with_effects + "--priors paper"
+    group.add_argument("--paper", action="store_true", help=f"the paper's analysis: {paper}")
+    parser.set_defaults(effects=None)
+    if with_effects:
+        group.add_argument(
+            "--effects",
+            choices=EFFECTS,
+            help="ordered effects: for all, for each, or each shrunk to all (default: pooled)",
+        )
     group.add_argument(
         "--correlations",
         nargs="+",

@@ -5,7 +5,8 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from explorer.cli.options import documented_parameters, flag
+from explorer.cli.options import flag
+from explorer.docstrings import documented_parameters
 
 
 def add_parameters(group: Any, function: Callable[..., Any], **special: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ from explorer.cli.options import add_fields, given
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.writing import add_overwrite, check_destinations
 from explorer.report.lineup_tables import alpha_table, p_value_table
-from explorer.report.spreadsheet import csv_text
+from explorer.report.spreadsheet import results_csv
 from stan_free_models import InputError, lineups
 from stan_free_models.io.atomic import write_atomically
 from stan_free_models.lineups.alpha import count_rows
@@ -136,7 +136,7 @@ def _picks(arguments: argparse.Namespace) -> None:
     alphas = alpha_table(picks)
     tests = p_value_table(picks, arguments.level, alpha=arguments.alpha, pooled=arguments.pooled)
     if arguments.output:
-        write_atomically(arguments.output, csv_text(tests.frame).encode())
+        write_atomically(arguments.output, results_csv(tests.frame))
     if arguments.json:
         tables = {
             "alpha": alphas.frame.to_dict("records"),

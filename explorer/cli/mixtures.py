@@ -10,10 +10,11 @@ import stan_free_models as sfm
 from explorer.cli.answer import opening, table_text
 from explorer.cli.fit import add_model, read_model
 from explorer.cli.interrupt import exit_at_once_on_interrupt
-from explorer.cli.options import documented_parameters, flag, given
+from explorer.cli.options import add_seed, flag, given
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.progress import progress_line
 from explorer.cli.records import data_record
+from explorer.docstrings import documented_parameters
 from explorer.report.mixtures import component_table, mean_table, mixture_table
 from stan_free_models.mixtures import KINDS, MIXTURE_SAMPLING
 
@@ -26,10 +27,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--per-subject", action="store_true", help="own weights and effects for each subject"
     )
-    parser.add_argument(
-        "--random-seed", "--seed", type=int, default=0, metavar="N", help="(default: 0)"
-    )
-    add_model(parser)
+    add_seed(parser)
+    add_model(parser, with_effects=False)
     group, explanations = parser.add_argument_group("sampling"), documented_parameters(sfm.Sampling)
     for name, default in asdict(MIXTURE_SAMPLING).items():
         if name != "max_pairs":
@@ -38,8 +37,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.effects:
-        raise sfm.InputError("--effects does not apply to mixtures. Use --per-subject, or neither.")
     model = read_model(arguments)
     sampling = replace(MIXTURE_SAMPLING, **given(arguments, sfm.Sampling))
     with exit_at_once_on_interrupt(), progress_line() as progress:

@@ -1,13 +1,11 @@
 """Options made from the library's dataclasses, so that each name, default and help exists once."""
 
 import argparse
-import inspect
-import re
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
 from typing import Any
 
-_PARAMETER = re.compile(r"^(\w+(?:, \w+)*)\n((?:    .*\n?)+)", re.MULTILINE)
+from explorer.docstrings import documented_parameters
 
 
 def flag(name: str) -> str:
@@ -34,12 +32,10 @@ def given(arguments: argparse.Namespace, settings: type) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def documented_parameters(settings: type) -> dict[str, str]:
-    return {
-        name: " ".join(text.split())
-        for names, text in _PARAMETER.findall(inspect.getdoc(settings) or "")
-        for name in names.split(", ")
-    }
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--random-seed", "--seed", type=int, default=0, metavar="N", help="(default: 0)"
+    )
 
 
 def _shape(default: Any) -> dict[str, Any]:

@@ -11,15 +11,16 @@ import stan_free_models as sfm
 from explorer.cli.answer import table_text
 from explorer.cli.executor import add_executor, open_executor
 from explorer.cli.fit import add_model, read_model
-from explorer.cli.options import documented_parameters, flag, given
+from explorer.cli.options import flag, given
 from explorer.cli.orders import add_orders
 from explorer.cli.printing import print_json, print_text, wrapped
 from explorer.cli.progress import progress_line
 from explorer.cli.simulate import add_truth, read_truth
 from explorer.cli.source import input_files
 from explorer.cli.writing import add_overwrite, check_destinations
+from explorer.docstrings import documented_parameters
 from explorer.report.exports import SAVED_SUFFIX
-from explorer.report.spreadsheet import csv_text
+from explorer.report.spreadsheet import results_csv
 from explorer.studies.catalogue import STUDIES, Entry
 from stan_free_models.io.atomic import write_atomically
 from stan_free_models.studies import Study, StudyResult
@@ -79,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         check_destinations(list(files.values()), inputs, arguments.overwrite)
         for part, path in files.items():
-            write_atomically(path, csv_text(getattr(result, part)).encode("utf-8-sig"))
+            write_atomically(path, results_csv(getattr(result, part)))
     finally:
         if arguments.json:
             print_json(_record(result))

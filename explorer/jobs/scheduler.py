@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 import stan_free_models as sfm
+from explorer import environment
 from explorer.jobs import limits, tasks
 from explorer.jobs.extras import ExtraJobs
 from explorer.jobs.filing import filed_job
 from explorer.jobs.worker import Job, Worker
-from explorer.serve import environment
 from explorer.state import Request, State, Store
 
 # A preview that nobody wants any more is killed after this many seconds. A quick one is left to

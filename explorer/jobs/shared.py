@@ -16,10 +16,10 @@ from functools import partial
 
 import psutil
 
+from explorer import environment
 from explorer.jobs import limits
 from explorer.jobs.lane import Lane
 from explorer.jobs.link import FINAL, LOOPBACK, Process, write
-from explorer.serve import environment
 
 IDLE_SECONDS = 300
 QUICK_TURN_SECONDS, HEAVY_TURN_SECONDS = 60, 600

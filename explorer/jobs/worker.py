@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import stan_free_models as sfm
+from explorer import environment
 from explorer.jobs import limits
 from explorer.jobs.link import FINAL, Process, Turn
-from explorer.serve import environment
 
 # An app abandoned in a notebook should give its memory back. The next task starts a new process.
 IDLE_SECONDS, IDLE_SECONDS_IF_SMALL = 1800, 60

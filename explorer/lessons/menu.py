@@ -6,10 +6,10 @@ from pathlib import Path
 
 import ipywidgets as w
 
+from explorer import environment
 from explorer.lessons.catalogue import LESSONS, Lesson, Scenario
 from explorer.panels.controls import column, row
 from explorer.panels.opener import Opener
-from explorer.serve import environment
 
 _INTRODUCTION = (
     "<h2>Six lessons, of about 15 minutes each</h2><p>A lesson opens on a page of its own. "

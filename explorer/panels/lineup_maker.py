@@ -9,10 +9,10 @@ from explorer.panels.controls import folded, set_visible
 from explorer.panels.downloads import DownloadButton
 from explorer.panels.lineup_controls import menu, on_change, page
 from explorer.panels.lineup_table_form import TableForm
+from explorer.panels.round import RoundPanel
 from explorer.plots.lineup_svg import sheet_svg
 from explorer.report.spreadsheet import csv_text
 from explorer.state import State, Store
-from explorer.voting.panel import RoundPanel
 from explorer.widgets.message import Message, hint
 from stan_free_models import InputError, lineups
 

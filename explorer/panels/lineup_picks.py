@@ -22,7 +22,7 @@ from explorer.panels.lineup_controls import (
 )
 from explorer.plots.lineup_groups import MAX_ROWS, AlphaByGroupPlot
 from explorer.report.lineup_tables import alpha_table, p_value_table
-from explorer.report.spreadsheet import csv_text
+from explorer.report.spreadsheet import results_csv
 from explorer.report.tables import Table as Worded
 from explorer.widgets.bokeh_view import BokehView
 from explorer.widgets.message import Message, hint
@@ -134,7 +134,7 @@ class PicksPanel(w.VBox):
     def _file(self, name: str) -> Callable[[], tuple[str, bytes] | None]:
         def make() -> tuple[str, bytes] | None:
             table = self._tables.get(name)
-            return (f"lineup-{name}.csv", csv_text(table.frame).encode()) if table else None
+            return (f"lineup-{name}.csv", results_csv(table.frame)) if table else None
 
         return make
 

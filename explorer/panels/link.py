@@ -3,9 +3,9 @@
 import ipywidgets as w
 
 import stan_free_models as sfm
+from explorer import environment
 from explorer.panels.controls import set_visible
 from explorer.panels.opener import Opener
-from explorer.serve import environment
 from explorer.state import State, Store, link
 from explorer.state.setup import Setup
 from explorer.widgets.address import Address

@@ -19,5 +19,10 @@ def csv_text(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
+def results_csv(table: pd.DataFrame) -> bytes:
+    """With the byte-order mark by which Excel knows UTF-8. Data for programs go without it."""
+    return csv_text(table).encode("utf-8-sig")
+
+
 def _as_text(cell: Any) -> Any:
     return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell

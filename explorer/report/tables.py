@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 import stan_free_models as sfm
-from explorer.report.spreadsheet import csv_text
+from explorer.report.spreadsheet import results_csv
 from stan_free_models.comparison.verdict import probability_text
 from stan_free_models.results import STATISTICS
 
@@ -97,7 +97,7 @@ def table_files(result: sfm.Result) -> dict[str, bytes]:
     verdict = result.verdict
     joined = {"pair": " and ".join(verdict.pair or ()), "reasons": " ".join(verdict.reasons)}
     frames["verdict"] = pd.DataFrame([verdict_record(verdict) | joined])
-    return {f"{name}.csv": csv_text(frame).encode("utf-8-sig") for name, frame in frames.items()}
+    return {f"{name}.csv": results_csv(frame) for name, frame in frames.items()}
 
 
 def _observed(data: sfm.Data) -> Table:

@@ -6,7 +6,8 @@ from typing import Any
 from jupyter_server.auth.identity import IdentityProvider, User
 from traitlets import Unicode
 
-from explorer.serve.environment import STUDENT, TEACHER
+from explorer.environment import STUDENT, TEACHER
+from explorer.voting.store import CODE_LETTERS
 
 
 def is_teacher(user: User | None) -> bool:
@@ -15,7 +16,7 @@ def is_teacher(user: User | None) -> bool:
 
 def class_token() -> str:
     """Short enough to copy from a projector, with no letters that look alike. 59 bits."""
-    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(12))
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(12))
 
 
 class Tokens(IdentityProvider):

@@ -12,7 +12,7 @@ from tornado.ioloop import IOLoop
 from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
-from explorer.serve import environment
+from explorer import environment
 from explorer.serve.access import is_teacher
 from explorer.serve.tabs import SPARE_DELAY_SECONDS, TABS_A_BROWSER, Tabs
 

@@ -8,7 +8,7 @@ from html import escape
 import ipywidgets as w
 
 import stan_free_models as sfm
-from explorer.cli.options import documented_parameters
+from explorer.docstrings import documented_parameters
 from explorer.panels.controls import bind, column, heading, row, set_visible, switch
 from explorer.panels.wording import time_left
 from explorer.state import Store

@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from explorer.panels.controls import column, row, set_visible
 from explorer.panels.downloads import DownloadButton
-from explorer.report.spreadsheet import csv_text
+from explorer.report.spreadsheet import results_csv
 from explorer.state import Store
 from explorer.studies.catalogue import STUDIES
 from explorer.studies.charts import Chart
@@ -65,7 +65,7 @@ class StudyResults(w.VBox):
         if state.shown is None:
             return None
         # The byte-order mark tells Excel that it is UTF-8.
-        content = csv_text(getattr(state.shown, part)).encode("utf-8-sig")
+        content = results_csv(getattr(state.shown, part))
         return f"{state.chosen}{suffix}.csv", content
 
 

@@ -1,5 +1,5 @@
 """A class votes on a lineup.
 
 The server's `handlers` take the students' votes and the teacher's kernel shows them in
-`panel.RoundPanel`, which also draws the lineup and reveals it. They share only the `store`.
+`panels.round`, which also draws the lineup and reveals it. They share only the `store`.
 """

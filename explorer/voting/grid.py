@@ -17,7 +17,7 @@ class Grid(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     # Here and not with the app's style sheets, so that the panel also works alone.
-    _css = Path(__file__).with_name("panel.css").read_text(encoding="utf-8")
+    _css = Path(__file__).with_name("round.css").read_text(encoding="utf-8")
     images = traitlets.List(traitlets.Unicode()).tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import segno
 
-from explorer.serve import environment
+from explorer import environment
 from explorer.voting.rounds import Round
 from explorer.widgets.message import notice
 

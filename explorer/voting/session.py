@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from explorer import environment
 from explorer.plots.lineup_svg import key_html, panel_svgs
-from explorer.serve import environment
 from explorer.voting.rounds import MAX_VOTES, Round
 from explorer.voting.store import RoundStore
 from stan_free_models.errors import InputError

@@ -11,7 +11,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from explorer.serve import environment
+from explorer import environment
 
 MAX_BYTES = 256 * 2**20
 # Reading a file takes several times its size, and a class shares one computer's memory.

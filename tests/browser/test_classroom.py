@@ -17,7 +17,7 @@ from inspection import get, kernel_id, kernel_process, processes_with, survivors
 from playwright.sync_api import expect
 from serving import PATIENCE_MS, served_class
 
-from explorer.serve import environment
+from explorer import environment
 
 CONNECTS = """(kernel) => new Promise((resolve) => {
     const socket = new WebSocket(`ws://${location.host}/api/kernels/${kernel}/channels`);

@@ -12,8 +12,8 @@ import pytest
 
 import stan_free_models as sfm
 from explorer.cli import main
-from explorer.cli.options import documented_parameters
 from explorer.cli.printing import print_text
+from explorer.docstrings import documented_parameters
 
 PROGRAM = [sys.executable, "-m", "explorer.cli"]
 SIMULATE = ("simulate", "--subjects", 12, "--items", 48)
@@ -50,10 +50,10 @@ def test_every_setting_is_explained(settings):
 
 def test_no_command_serves_the_dashboard(command, monkeypatch):
     calls = []
-    monkeypatch.setattr("explorer.serve.serve", lambda **options: calls.append(options))
+    monkeypatch.setattr("explorer.serve.serve", lambda *a, **k: calls.append((*a, *k.values())))
     command()
-    command("--port", 9000, "--no-browser")
-    assert calls == [{"port": None, "open_browser": True}, {"port": 9000, "open_browser": False}]
+    command("--port", 9000, "--no-browser", "--max-tabs", 5, "--host")
+    assert calls == [(None, True, None, None), (9000, False, "0.0.0.0", 5)]
 
 
 def test_lineup(command):

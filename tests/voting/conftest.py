@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.serve import environment
+from explorer import environment
 from explorer.voting.rounds import Round
 from explorer.voting.store import PATH_VARIABLE, RoundStore
 from stan_free_models import lineups

@@ -6,8 +6,8 @@ import segno
 from bs4 import BeautifulSoup
 from scipy import stats
 
-from explorer.serve import environment
-from explorer.voting.panel import RoundPanel
+from explorer import environment
+from explorer.panels.round import RoundPanel
 from explorer.voting.session import Session
 from stan_free_models import InputError, lineups
 
