@@ -178,5 +178,7 @@ STUDIES = {
         },
         charts.calibration,
         choices={"methods": METHODS, "cases": Calibration.cases},
+        about="It simulates many studies whose truth is known, and counts how often each method "
+        "finds a crossing. Where the truth has none, that is a false alarm.",
     ),
 }

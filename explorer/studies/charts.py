@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stan_free_models.studies import StudyResult
 
 _PERCENT = {share: f"{share:.0%}" for share in (0, 0.2, 0.4, 0.6, 0.8, 1)}
+_HALVES = {share: f"{share:.0%}" for share in (0, 0.5, 1)}
 _SUREST = 0.99999
 
 
@@ -178,7 +179,7 @@ def calibration(result: StudyResult) -> list[Chart]:
         "non-monotonic": ("Power", None, ""),
     }
     return [
-        Chart(title, "", "Called non-monotonic", rows, _PERCENT, reference, note)
+        Chart(title, "", "Called non-monotonic", rows, _HALVES, reference, note)
         for truth, (title, reference, note) in kinds.items()
         if len(rows := marks[marks["truth"] == truth])
     ]

@@ -26,7 +26,7 @@ _LOOKS = (
     ("#882255", "diamond", "dashdot"),
     ("#6b6b1f", "inverted_triangle", "dotdash"),
 )
-_ROW_HEIGHT, _LONGEST_NAME = 19, 52
+_ROW_HEIGHT, _LINE_HEIGHT, _LONGEST_NAME = 19, 7, 54
 
 
 def chart_figure(chart: Chart, height: int = 360) -> figure:
@@ -34,9 +34,13 @@ def chart_figure(chart: Chart, height: int = 360) -> figure:
     across = marks["place"].dtype.kind not in "iuf"
     if across:
         codes, names = marks["place"].factorize()
-        marks = marks.assign(place=codes)
+        # Marks that share a row take a line each, so that none hides another.
+        line_of = marks.groupby(codes).cumcount()
+        lines = line_of.max() + 1
+        marks = marks.assign(place=codes + 0.7 * (line_of - (lines - 1) / 2) / lines)
+        rows_height = (_ROW_HEIGHT + _LINE_HEIGHT * (lines - 1)) * len(names)
         plot = style.blank_figure(
-            height=max(height, 90 + _ROW_HEIGHT * len(names)), y_range=(len(names) - 0.4, -0.6)
+            height=max(height, 90 + int(rows_height)), y_range=(len(names) - 0.4, -0.6)
         )
         _label_ticks(plot, 1, {place: _short(name) for place, name in enumerate(names)})
     else:

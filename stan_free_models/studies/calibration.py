@@ -31,7 +31,7 @@ class Calibration(Study):
     Parameters
     ----------
     cases
-        Names from `studies.CASES`. By default, all of them.
+        The truths to simulate, by name. By default, all of them.
     methods
         "verdict" is the preview's, and "cmr" tests at the 5% level. "shared", "subject" and
         "pooled" are the paper's rule of two standard errors with those effects; these need NUTS,
