@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 KINDS = {"unidimensional": (True,), "bidimensional": (True, False), "non-monotonic": (False,)}
 # Mixtures mix slowly. The paper accepts an R-hat of 1.1.
 MIXTURE_SAMPLING = Sampling(min_draws=250, max_draws=1000, max_r_hat=1.05, min_ess=100)
+_ONE_ORDER = 0.8  # A weight above which a mixture is hardly a blend.
 MAX_COMPONENTS = 36
 MAX_COMPONENT_CELLS = 12_000  # Every draw of each is kept: about 400 MB.
 
@@ -135,7 +136,16 @@ class MixtureComparison:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._warning(kind) for kind in self.table.index[~self._sound])
+        found = [self._warning(kind) for kind in self.table.index[~self._sound]]
+        if self.margin > 0 and self._sound[["unidimensional", "bidimensional"]].all():
+            heaviest = self.fits["unidimensional"].components()["weight"].max()
+            if heaviest < _ONE_ORDER:
+                found.append(
+                    f"The unidimensional mixture blends its orders: the heaviest has weight "
+                    f"{heaviest:.2f}. A blend can mimic a crossing, so its lead does not show that "
+                    "the trace is monotonic. Go by the verdict."
+                )
+        return tuple(found)
 
     def __str__(self) -> str:
         return " ".join((self.headline, *self.warnings))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import stan_free_models as sfm
 from explorer.cli import main
@@ -100,6 +100,21 @@ def test_modes_are_found_only_where_draws_clump(seed):
     second = np.arange(1000) < 250
     found = label_modes(weights(rng.normal(0, 0.5, (1000, 4)) + np.outer(second, [3, 0, 0, -3])))
     assert max((found == second).mean(), (found != second).mean()) > 0.99
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_modes_are_found_where_any_two_components_can_share_the_weight(seed):
+    """As in the paper's data. The others' log weights are so diffuse that they blur any ratio."""
+    rng = np.random.default_rng(seed)
+    sharing = np.array([[0, 0, 1, 1], [1, 0, 0, 1], [1, 0, 1, 0]])[rng.choice(3, 2000)]
+    logits = np.where(sharing, rng.normal(0, 0.2, (2000, 4)), rng.normal(-4.5, 1.6, (2000, 4)))
+    assert label_modes(special.softmax(logits, axis=1)).any()
+
+
+def test_a_lead_that_rests_on_a_blend_is_not_taken_for_a_monotonic_trace(comparison):
+    table = comparison.table.rename({"non-monotonic": "bidimensional"})
+    assert "can mimic a crossing" in str(replace(comparison, table=table, margin=3.0))
+    assert not replace(comparison, table=table, margin=-3.0).warnings
 
 
 def test_a_multimodal_mixture_is_named_and_not_compared(comparison):
