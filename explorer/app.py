@@ -23,7 +23,7 @@ from explorer.panels.priors import PriorsPanel
 from explorer.panels.sharing import sharing_card
 from explorer.panels.verdict import ErrorsPanel, ProbabilityPanel, VerdictPanel
 from explorer.state import State, Store
-from explorer.widgets.page import fittings
+from explorer.widgets.page import with_fittings
 
 
 class Explorer(w.VBox):
@@ -50,7 +50,7 @@ class Explorer(w.VBox):
         # Data handed over in a notebook are not for an address to replace.
         self.link = LinkPanel(store, self.tabs, follow_address=data is None and orders is None)
         title = w.HTML("<h1>State-Trace Explorer</h1>").add_class("stx-title")
-        super().__init__([*fittings(), title, self.link.address, self.tabs, self.link])
+        super().__init__(with_fittings(title, self.link.address, self.tabs, self.link))
         self.add_class("stx")
 
     @property

@@ -6,7 +6,7 @@ from html import escape
 import ipywidgets as w
 
 from explorer.panels.controls import column, row
-from explorer.widgets.page import fittings
+from explorer.widgets.page import with_fittings
 
 PLOT_HEIGHT = 350
 
@@ -17,7 +17,7 @@ class Exhibit(w.VBox):
     def __init__(self, controls: Sequence[w.Widget], results: Sequence[w.Widget]) -> None:
         sides = {"stx-side": controls, "stx-results": results}
         body = row("stx-main", *(column(name, *parts) for name, parts in sides.items() if parts))
-        super().__init__([*fittings(), body])
+        super().__init__(with_fittings(body))
         self.add_class("stx").add_class("stx-exhibit")
 
 

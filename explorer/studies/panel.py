@@ -16,7 +16,7 @@ from explorer.studies.controls import RunControls, settings_form
 from explorer.studies.jobs import StudyJobs
 from explorer.studies.results import StudyResults
 from explorer.studies.state import Source, StudiesState, as_typed
-from explorer.widgets.page import fittings
+from explorer.widgets.page import with_fittings
 from stan_free_models.io.description import overview
 from stan_free_models.studies import StudyResult
 
@@ -85,7 +85,7 @@ class PlanningPanel(_Studies):
         super().__init__(StudiesState(source, "planning", typed))
         effects = w.HTML(f'<div class="stx-study-origin">{escape(_effects(truth))}</div>')
         columns = self._columns(effects, settings_form(self.store, "planning"), height=280)
-        self.children = [*fittings(), columns]
+        self.children = with_fittings(columns)
         self.add_class("stx").add_class("stx-studies").add_class("stx-planning")
 
 

@@ -27,6 +27,19 @@ digest = lambda name, content: said.show(f"{name} {hashlib.sha256(content).hexdi
 picker = FilePicker("Choose", "", digest, said.error, max_bytes=12 * 2**20)
 w.VBox([BokehView(plot), picker, said])
 """
+CHANGED_JUST_AFTER_THE_PAGE_ASKS = """
+import ipywidgets as w
+from explorer.widgets.page import with_fittings
+
+answer, send_states = w.HTML("waiting").add_class("answer"), w.Widget._handle_control_comm_msg
+
+def send_then_change(message):
+    send_states(message)
+    answer.value = "arrived"
+
+w.Widget._handle_control_comm_msg = send_then_change
+w.VBox(with_fittings(w.VBox([answer])))
+"""
 DOTS = "Array.from(Bokeh.documents[0].get_model_by_name('dots').data_source.data.x)"
 
 
@@ -49,3 +62,8 @@ def test_taps_patches_and_files_cross_between_page_and_kernel(serve_code, page, 
     (tmp_path / "huge.csv").write_bytes(bytes(13 * 2**20))
     page.set_input_files("input[type=file]", tmp_path / "huge.csv")
     expect(said).to_contain_text("huge.csv is 13.0 MB, and the limit is 12 MB")
+
+
+def test_a_change_made_while_the_page_is_being_built_is_shown(serve_code, page):
+    page.goto(serve_code(CHANGED_JUST_AFTER_THE_PAGE_ASKS))
+    expect(page.locator(".answer")).to_have_text("arrived", timeout=60_000)
