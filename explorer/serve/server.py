@@ -1,6 +1,5 @@
 """Voila, set up so that it is private, works offline and leaves nothing running."""
 
-import asyncio
 import logging
 import os
 import secrets
@@ -12,10 +11,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import psutil
 import tornado.httpserver
 import tornado.ioloop
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_core.utils import run_sync
 from traitlets.config import Config
 from voila.app import Voila
 
@@ -174,18 +173,16 @@ class _Server(Voila):
             self.stop()
 
     def stop(self) -> None:
-        try:
-            run_sync(self._end_kernels)()
-        finally:
-            shutil.rmtree(self.connection_dir)
-
-    async def _end_kernels(self) -> None:
-        # Asked politely, each kernel could take seconds, and none holds anything to save.
-        kernels = self.kernel_manager
-        endings = [kernels.shutdown_kernel(each, now=True) for each in kernels.list_kernel_ids()]
-        # A closing tab's kernel can vanish meanwhile, at which shutdown_all would give up.
-        await asyncio.gather(*endings, return_exceptions=True)
-        await kernels.shutdown_all(now=True)
+        # No kernel holds anything to save, and its workers end with it. The manager's shutdown_all
+        # fails if a tab is just closing, and first waits to start the next spare kernel.
+        kernels = []
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if "ipykernel_launcher" in child.cmdline():
+                    child.kill()
+                    kernels.append(child)
+        psutil.wait_procs(kernels, timeout=10)
+        shutil.rmtree(self.connection_dir)
 
     def _open(self, url: str) -> None:
         # Through a private file, since other users can read a browser's command line.
