@@ -8,6 +8,7 @@ import queue
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
     BrokenExecutor,
@@ -158,6 +159,9 @@ class ProcessPool(Executor):
     def _start(self) -> Any:
         from joblib.externals import loky
 
+        # Loky replaces a worker that has grown by 300 MB, as one does by loading JAX. No work is
+        # lost, but its own thread would tell the user of a memory leak.
+        warnings.filterwarnings("ignore", "A worker stopped while", module=r"joblib\.")
         limits = thread_variables(self._cores_each)
         return loky.ProcessPoolExecutor(
             self.workers, initializer=_follow_parent, initargs=(os.getpid(),), env=limits
