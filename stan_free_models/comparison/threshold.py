@@ -16,7 +16,7 @@ from .smooth import SmoothPosterior
 FALSE_ALARMS = 0.05  # What the rule promises, for any monotonic truth.
 LEAST_THRESHOLD = 0.9  # However rare by chance, a crossing must itself be probable.
 # The monotonic place is estimated, which costs some false alarms. These two pay for them.
-SIMULATED_RATE = 0.045
+SIMULATED_RATE = 0.04
 _ALLOWANCE = 1.5  # In SDs: how much nearer to a tie a pair may be than it looks.
 _OUT_OF_REACH = 2.5  # In SDs from a crossing: such a pair passes once in 10,000 studies.
 _OPPOSED, _CLEAR = -0.85, 4.0  # A correlation, and a number of SDs.
