@@ -38,8 +38,8 @@ class Verdict:
 
     @property
     def figures_apply(self) -> bool:
-        """False if they would mislead, as with a reversed measure or a false pin."""
-        return not (math.isnan(self.bayes_factor) and 0 < self.prior_monotonic < 1)
+        """False if something must be put right first, such as a reversed measure or a pin."""
+        return not (self.conclusion == "inconclusive" and math.isnan(self.bayes_factor))
 
     def __str__(self) -> str:
         return " ".join((self.headline, *self.reasons))

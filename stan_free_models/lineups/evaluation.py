@@ -116,6 +116,8 @@ def evaluate(
     else:
         basis = _assumption(test(targets))
     by_target = {panel: test((panel,)) for panel in targets if len(targets) > 1}
+    if not (alpha or estimate) and any(each.significant for each in by_target.values()):
+        basis += " The p-value of a target that stands out alone assumes the usual range."
     return Evaluation(counts, targets, test(targets), by_target, estimate, basis)
 
 

@@ -63,6 +63,12 @@ def test_a_reversed_measure_is_named_and_its_misleading_figures_are_withheld():
     assert [reading.figure for reading in agreement.readings[1:]] == ["not defined", ""]
 
 
+def test_a_false_constraint_is_named_even_if_it_leaves_only_monotonic_orders():
+    orders = sfm.Orders(DATA.conditions, constraints="D < B < C < A")
+    answers = sfm.cmr(DATA, orders, samples=100), sfm.Model(DATA, orders).preview()
+    assert "the data contradict a pin or constraint" in str(sfm.compare_methods(*answers))
+
+
 def test_answers_about_different_constraints_are_refused(answers):
     pinned = sfm.cmr(DATA, sfm.Orders(DATA.conditions, lowest="A"), samples=1)
     with pytest.raises(sfm.InputError, match="different data or constraints"):

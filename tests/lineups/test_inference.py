@@ -166,6 +166,7 @@ def test_the_default_holds_its_level_when_observers_all_but_agree(targets):
 def test_with_no_estimate_two_targets_pass_only_if_both_stand_out():
     unanimous, split = np.pad([30], (0, 19)), np.pad([20, 10], (0, 18))
     assert lineups.evaluate(unanimous, (1, 2)).p_value == pytest.approx(2 / 20, rel=0.01)
+    assert "alone assumes the usual range" in str(lineups.evaluate(unanimous, (1, 2)))
     assert lineups.evaluate(split, (1, 2)).p_value == lineups.p_value(30, 30, 20, 0.05, targets=2)
 
 
