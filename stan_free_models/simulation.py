@@ -91,7 +91,7 @@ class Simulation:
         groups = (subject, item, subject * n_conditions + condition)
         for level, group, stream in zip(LEVELS, groups, streams, strict=True):
             pairs = _correlated_pairs(
-                stream, group.max() + 1, getattr(self, f"{level}_correlation")
+                stream, int(group.max()) + 1, getattr(self, f"{level}_correlation")
             )
             evidence += (pairs * getattr(self, f"{level}_scale"))[group]
         x, y = np.where(np.equal(self.kinds, "binary"), evidence > 0, evidence).T

@@ -91,7 +91,7 @@ def chart_figure(chart: Chart, height: int = 360) -> figure:
 
 
 def _legend(items: list[Any]) -> Legend:
-    return Legend(
+    return Legend(  # type: ignore[call-arg]
         items=items,
         location="top_right",
         ncols=min(len(items), 3),

@@ -42,7 +42,7 @@ def order_posterior(
     monotonic = int((ranking[:, 0] == ranking[:, 1]).all(axis=1).sum())
     kinds = [search(smooth, orders, kind, rng) for kind in (True, False)]
     if counted := min(monotonic, len(allowed) - monotonic) >= ENOUGH_DRAWS:
-        log_odds = np.log(monotonic / (len(allowed) - monotonic))
+        log_odds = float(np.log(monotonic / (len(allowed) - monotonic)))
     else:
         log_odds = log_total(smooth, kinds[0], rng) - log_total(smooth, kinds[1], rng)
         if np.isfinite(log_odds):

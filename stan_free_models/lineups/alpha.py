@@ -49,7 +49,7 @@ class LogLikelihood:
         return cls(steps, np.concatenate([weight for _, weight in terms]).astype(float))
 
     def __call__(self, log_alpha: ArrayLike) -> Any:
-        clustering = np.exp(np.negative(log_alpha))
+        clustering = np.exp(-np.asarray(log_alpha, float))
         if clustering.ndim and clustering.size * self.steps.size > MAX_PICKS:
             return np.array([self(point) for point in np.ravel(log_alpha)])
         return np.log1p(np.multiply.outer(clustering, self.steps)) @ self.weights
