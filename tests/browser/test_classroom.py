@@ -183,6 +183,8 @@ def test_a_closed_tab_and_a_stopped_server_leave_no_process(server, second, firs
     second.page.close()  # As a phone does it, with no chance to say goodbye.
     assert not survivors([kernel])
 
+    first.page.reload()  # So that there is a kernel and a worker to end.
+    first.wait_for("preview")
     family = processes_with(server, "")
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(timeout=60) == 0
