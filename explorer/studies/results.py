@@ -64,9 +64,7 @@ class StudyResults(w.VBox):
         state = self._store.state
         if state.shown is None:
             return None
-        # The byte-order mark tells Excel that it is UTF-8.
-        content = results_csv(getattr(state.shown, part))
-        return f"{state.chosen}{suffix}.csv", content
+        return f"{state.chosen}{suffix}.csv", results_csv(getattr(state.shown, part))
 
 
 def reading_html(state: StudiesState) -> str:

@@ -47,13 +47,13 @@ def compare_methods(test: CMRResult, answer: Preview) -> Agreement:
             "The CMR test and the fit are of different data or constraints. Run both on the same."
         )
     three = readings(test, answer)
+    if not answer.verdict.figures_apply:
+        headline = "The methods cannot be compared on these data as they stand."
+        return Agreement(three, False, headline, (_the_verdict_is(answer), *answer.verdict.reasons))
     leans = [reading.lean for reading in three]
     agree = len(set(leans)) == 1 or leans == ["neither", "monotonic", "monotonic"]
     if test.conclusion == "inconclusive" and leans[2] != "neither":
         agree = False
-    if not answer.verdict.figures_apply:
-        headline = "The methods cannot be compared on these data as they stand."
-        return Agreement(three, False, headline, (_the_verdict_is(answer), *answer.verdict.reasons))
     if agree:
         headline = {
             "non-monotonic": "All three agree: one latent variable is not enough.",
